@@ -1,0 +1,1 @@
+"""The Django site: settings, routes, and the `evh` entry point."""

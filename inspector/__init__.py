@@ -1,0 +1,1 @@
+"""Live views over per-item scores and text: compare, item, sheet, and the API."""
