@@ -1,0 +1,62 @@
+"""Paired statistics for model evaluations: arrays in, frozen results out."""
+
+from harness_stats.conventions import ALPHA, VERSION, Direction
+from harness_stats.interval import Interval, sign_flip_interval
+from harness_stats.labels import Agreement, agreement
+from harness_stats.margins import NonInferiority, non_inferiority, tango_test
+from harness_stats.paired import Tally, differences, tally
+from harness_stats.power import (
+    detectable_difference,
+    difference_variance,
+    fewest_differing,
+    items_needed,
+)
+from harness_stats.ranks import Friedman, critical_difference, friedman
+from harness_stats.sign_flip import SignFlip, sign_flip_test
+from harness_stats.verdicts import (
+    BETTER,
+    HIGHER,
+    IDENTICAL,
+    LOWER,
+    NOT_SIGNIFICANT,
+    UNTESTABLE,
+    WORSE,
+    HolmStep,
+    holm,
+    verdict,
+)
+
+__all__ = [
+    "ALPHA",
+    "BETTER",
+    "HIGHER",
+    "IDENTICAL",
+    "LOWER",
+    "NOT_SIGNIFICANT",
+    "UNTESTABLE",
+    "VERSION",
+    "WORSE",
+    "Agreement",
+    "Direction",
+    "Friedman",
+    "HolmStep",
+    "Interval",
+    "NonInferiority",
+    "SignFlip",
+    "Tally",
+    "agreement",
+    "critical_difference",
+    "detectable_difference",
+    "difference_variance",
+    "differences",
+    "fewest_differing",
+    "friedman",
+    "holm",
+    "items_needed",
+    "non_inferiority",
+    "sign_flip_interval",
+    "sign_flip_test",
+    "tally",
+    "tango_test",
+    "verdict",
+]
