@@ -51,8 +51,12 @@ def sign_flip_interval(
         sign * (exact_low_end(side) if exact else smooth_low_end(side).shift)
         for sign, side in ((1, kinds), (-1, kinds.mirrored()))
     )
-    low, high = _agree_with_test(low, high, kinds.mean, rejected=test.p <= ALPHA)
-    low, high = (math.ldexp(end, exponent) * units.scale + 0.0 for end in (low, high))
+    low, high, mean = (math.ldexp(x, exponent) * units.scale + 0.0 for x in (low, high, kinds.mean))
+    if test.p > ALPHA:
+        low, high = min(low, 0.0), max(high, 0.0)
+    elif low <= 0 <= high:
+        near = max(abs(mean) * CLEAR_OF_ZERO, math.ulp(0))
+        low, high = (near, max(near, high)) if kinds.mean > 0 else (min(low, -near), -near)
     method = "exact" if exact else "saddlepoint"
     return Interval(low, high, units.differing >= FEWEST_RELIABLE, method)
 
@@ -66,13 +70,3 @@ def _kinds(units: Units) -> tuple[Kinds, int]:
         return Kinds(totals, np.ones(len(totals)), counts, units.on_lattice), exponent
     pairs, counts = np.unique(totals + 1j * units.sizes, return_counts=True)
     return Kinds(pairs.real, pairs.imag, counts, units.on_lattice), exponent
-
-
-def _agree_with_test(
-    low: float, high: float, mean: float, *, rejected: bool
-) -> tuple[float, float]:
-    if not rejected:
-        return min(low, 0.0), max(high, 0.0)
-    if mean > 0:
-        return (low if low > 0 else mean * CLEAR_OF_ZERO), high
-    return low, (high if high < 0 else mean * CLEAR_OF_ZERO)

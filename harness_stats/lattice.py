@@ -6,14 +6,15 @@ from harness_stats.conventions import Floats
 
 MOST_STEPS = 1000
 # How far a value may lie from its multiple: as a share of the largest value, and of the step.
-SIX_DECIMALS = 2e-5
-SINGLE_PRECISION = 3e-7
+SHARE_OF_LARGEST = 2e-5
 SHARE_OF_STEP = 1e-3
+SINGLE_PRECISION = 3e-7
+SIXTH_DECIMAL = 1e-6
 # Rounding leaves few variants of one multiple. Values packed closer than this truly differ.
 MOST_VARIANTS = 12
+CHANCE_FIT = 1e-3
 
 _STEP_COUNTS = np.arange(1.0, MOST_STEPS + 1)
-_SLACKS = np.minimum(SIX_DECIMALS * _STEP_COUNTS, SHARE_OF_STEP)
 
 
 def find_step(magnitudes: Floats) -> float | None:
@@ -22,7 +23,8 @@ def find_step(magnitudes: Floats) -> float | None:
     if not len(ordered):
         return None
     shares = ordered / ordered[-1]
-    counts, slacks = _STEP_COUNTS, _SLACKS
+    counts = _STEP_COUNTS
+    slacks = np.minimum(_allowed_miss(ordered) * counts, SHARE_OF_STEP)
     probe = shares[len(shares) // 2]
     while True:
         fitting = _distance_to_whole(counts * probe) <= slacks
@@ -34,16 +36,33 @@ def find_step(magnitudes: Floats) -> float | None:
             break
         probe = shares[misses.argmax()]
     step = float(ordered[-1] / counts[0])
-    return step if step and _is_rounding(shares, misses / counts[0]) else None
+    multiples = np.rint(shares * counts[0])
+    if not step or _is_coincidence(multiples, float(misses.max())):
+        return None
+    return step if _is_rounding(shares, multiples, misses / counts[0]) else None
+
+
+def _allowed_miss(ordered: Floats) -> float:
+    """As a share of the largest value. Small values stored with six decimals keep fewer digits."""
+    largest = float(ordered[-1])
+    if 1e-4 < largest < 0.1 and _distance_to_whole(ordered / SIXTH_DECIMAL).max() < 1e-6:
+        return 2 * SIXTH_DECIMAL / largest
+    return SHARE_OF_LARGEST
 
 
 def _distance_to_whole(values: Floats) -> Floats:
     return np.abs(values - np.rint(values))
 
 
-def _is_rounding(shares: Floats, misses: Floats) -> bool:
+def _is_coincidence(multiples: Floats, miss: float) -> bool:
+    """Whether so few values would fit as well by chance. Any two fit some fine enough step."""
+    others = int(np.count_nonzero(np.diff(multiples)))
+    return others > 0 and bool(multiples[-1] * (2 * miss) ** others > CHANCE_FIT)
+
+
+def _is_rounding(shares: Floats, multiples: Floats, misses: Floats) -> bool:
     """Whether the misses look like lost digits, rather than like small real differences."""
-    vanishing = int(np.searchsorted(shares, SIX_DECIMALS, side="right"))
+    vanishing = int(np.count_nonzero(multiples == 0))
     worst = misses[vanishing:].max()
     # Beside an outlier every ordinary difference is near 0, and must not be snapped to it.
     if vanishing and (2 * vanishing >= len(shares) or shares[vanishing - 1] >= 4 * worst):

@@ -19,7 +19,7 @@ class Tilt:
 
 
 def chosen_chances(values: Floats, rate: float) -> Floats:
-    return 1 / (1 + np.exp(np.minimum(rate * values, 700)))
+    return np.asarray(1 / (1 + np.exp(np.minimum(rate * values, 700))))
 
 
 def log_bound(values: Floats, counts: Counts, limit: float, rate: float) -> float:

@@ -81,4 +81,4 @@ def _large_binomial(count: int) -> Floats:
     chosen = np.arange((count + 1) // 2, count)
     upper = np.concatenate(([1.0], np.cumprod((count - chosen) / (chosen + 1))))
     weights = np.concatenate((upper[::-1], upper if count % 2 else upper[1:]))
-    return weights / float(weights.sum())
+    return np.asarray(weights / weights.sum())

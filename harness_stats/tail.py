@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from harness_stats.conventions import Floats
-from harness_stats.fourier import lattice_share, smooth_share
+from harness_stats.convolution import lattice_share
+from harness_stats.fourier import smooth_share
 from harness_stats.subsets import Counts, share_at_most, state_bits, subset_chances, subset_sums
 
 ALWAYS_COUNTED = 30
@@ -14,8 +15,8 @@ ALWAYS_COUNTED = 30
 QUICK_BITS = 20
 AFFORDABLE_BITS = 34
 LEADING_BITS = 17
-# A lattice whose sums spread over more steps than this is as good as continuous.
-WIDEST_LATTICE = 4e5
+# Groups' totals can be far more steps than any item is. Past this they are as good as continuous.
+WIDEST_LATTICE = 2048
 # Values whose joint spread is below this share of the whole are resolved on their own scale.
 FINE_SHARE = 0.01
 MOST_BRANCHES = 24
@@ -52,8 +53,8 @@ def lower_tail(
             values, counts, total - limit, on_lattice=on_lattice, lean=-lean, branches=branches
         )
         share = 1 - beyond
-    elif on_lattice and (counts * values**2).sum() <= WIDEST_LATTICE**2:
-        share, method = lattice_share(values, counts, limit), "exact-lattice"
+    elif on_lattice and values[0] <= WIDEST_LATTICE:
+        share, method = lattice_share(values, counts, int(limit)), "exact-lattice"
     else:
         share, method = _off_lattice(values, counts, limit, lean, branches)
     return Tail(factor * share, method)
