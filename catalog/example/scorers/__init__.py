@@ -1,0 +1,1 @@
+"""Scorers that are copied into the example project, so each stands alone."""

@@ -1,0 +1,1 @@
+"""The made-up items, put together from templates about an invented invoicing product."""
