@@ -1,0 +1,61 @@
+"""Checking what an adapter returns, so that its author hears what is wrong in plain words."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from catalog.adapters.parsing import Damage
+from catalog.records import Arm, Run, Scores, utc_time
+from catalog.records.scores import as_number, item_id_text
+
+
+def checked_arms(arms: object) -> list[Arm]:
+    if not isinstance(arms, Iterable):
+        raise Damage(f"returned {type(arms).__name__} from arms()", detail="return Arm records")
+    return [_checked_arm(arm) for arm in arms]
+
+
+def _checked_arm(arm: object) -> Arm:
+    if not isinstance(arm, Arm):
+        raise Damage(f"gave a {type(arm).__name__} from arms()", detail="give catalog.records.Arm")
+    for name in ("arm_id", "dataset_id", "config_id"):
+        if not (isinstance(getattr(arm, name), str) and getattr(arm, name)):
+            raise Damage(f"gave an arm whose {name} is empty or not text", detail=repr(arm.arm_id))
+    if not all(isinstance(run, Run) for run in arm.runs):
+        raise Damage(f"gave {arm.arm_id} runs that are no Run", detail="give catalog.records.Run")
+    runs = tuple(map(_normalised, arm.runs)) or (Run(run_id=arm.arm_id),)
+    return replace(arm, label=arm.label or arm.config_id, runs=runs)
+
+
+def _normalised(run: Run) -> Run:
+    means = {name: as_number(value) for name, value in run.means.items()}
+    return replace(
+        run,
+        created_at=utc_time(run.created_at),
+        means={name: value for name, value in means.items() if value is not None},
+        cost_usd=as_number(run.cost_usd),
+        tokens_in=as_number(run.tokens_in),
+        tokens_out=as_number(run.tokens_out),
+    )
+
+
+def checked_scores(found: object) -> list[Scores]:
+    many = isinstance(found, Iterable) and not isinstance(found, dict | str)
+    repeats = list(found) if many and isinstance(found, Iterable) else [found]
+    return [_checked_repeat(repeat) for repeat in repeats]
+
+
+def _checked_repeat(repeat: object) -> Scores:
+    if not isinstance(repeat, Scores):
+        kind = type(repeat).__name__
+        raise Damage(
+            f"scores() gave a {kind}; give Scores.from_rows([(item_id, {{metric: value}})])"
+        )
+    sizes = {name: len(column) for name, column in repeat.columns.items()}
+    if repeat.hashes is not None:
+        sizes["hashes"] = len(repeat.hashes)
+    for name, size in sizes.items():
+        if size != len(repeat.item_ids):
+            raise Damage(f"scores() gave {size} values of {name} for {len(repeat.item_ids)} items")
+    if set(map(type, repeat.item_ids)) <= {str}:
+        return repeat
+    return replace(repeat, item_ids=[item_id_text(item_id) for item_id in repeat.item_ids])

@@ -1,0 +1,151 @@
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+from catalog.adapters.base import Adapter
+from catalog.adapters.harness.arms import ArmListing
+from catalog.adapters.harness.captures import read_captures, read_picks
+from catalog.adapters.harness.configs import read_configs
+from catalog.adapters.harness.datasets import DatasetListing
+from catalog.adapters.harness.goals import read_goals
+from catalog.adapters.harness.labels import read_label_sets, read_references
+from catalog.adapters.harness.layout import Layout
+from catalog.adapters.harness.outputs import has_outputs, read_outputs, text_files
+from catalog.adapters.harness.rounds import read_baselines, read_rounds
+from catalog.adapters.harness.rows import read_rows
+from catalog.adapters.harness.runs import RunListing
+from catalog.adapters.harness.spend import read_judge_spend
+from catalog.adapters.parsing import Damage
+from catalog.records import (
+    Arm,
+    Baseline,
+    Capture,
+    Config,
+    Dataset,
+    Goal,
+    Item,
+    LabelSet,
+    Note,
+    Pick,
+    Profile,
+    Reference,
+    Round,
+    Scores,
+    Spend,
+)
+
+
+class HarnessAdapter(Adapter):
+    """With `runs=False` it reads the other records only, to lay over another adapter's arms."""
+
+    def __init__(self, root: Path, *, runs: bool = True) -> None:
+        super().__init__(root)
+        self.layout = Layout.of(root)
+        self._reads_runs = runs
+        self._folders: dict[tuple[str, str], Path] = {}
+
+    @cached_property
+    def arm_listing(self) -> ArmListing:
+        return ArmListing(RunListing(self.files, self.layout), self.layout)
+
+    @cached_property
+    def dataset_listing(self) -> DatasetListing:
+        return DatasetListing(self.files, self.layout)
+
+    def arms(self) -> Iterable[Arm]:
+        return self.arm_listing.arms.values() if self._reads_runs else ()
+
+    def scores(self, arm: Arm) -> Iterable[Scores]:
+        return [
+            read_rows(self.files, listed.rows, listed.run.run_id, listed.run.means)
+            for listed in self.arm_listing.runs[arm.arm_id]
+            if listed.rows
+        ]
+
+    def datasets(self) -> Iterable[Dataset]:
+        return self.dataset_listing.datasets
+
+    def configs(self) -> Iterable[Config]:
+        return read_configs(self.files, self.layout)
+
+    def references(self) -> Iterator[Reference]:
+        for reference, folder in read_references(self.files, self.layout):
+            self._folders["reference", reference.reference_id] = folder
+            yield reference
+
+    def label_sets(self) -> Iterator[LabelSet]:
+        for label_set, folder in read_label_sets(self.files, self.layout):
+            self._folders["labels", label_set.label_set_id] = folder
+            yield label_set
+
+    def captures(self) -> Iterator[Capture]:
+        for capture, folder in read_captures(self.files, self.layout):
+            self._folders["capture", capture.capture_id] = folder
+            yield capture
+
+    def picks(self) -> Iterable[Pick]:
+        return read_picks(self.files, self.layout)
+
+    def goals(self) -> Iterable[Goal]:
+        return read_goals(self.files, self.layout)
+
+    def rounds(self) -> Iterable[Round]:
+        return read_rounds(self.files, self.layout)
+
+    def baselines(self) -> Iterable[Baseline]:
+        return read_baselines(self.files, self.layout)
+
+    def judge_spend(self) -> Iterable[Spend]:
+        return read_judge_spend(self.files, self.layout)
+
+    def notes(self) -> Iterable[Note]:
+        return [*(self.arm_listing.notes if self._reads_runs else ()), *self.files.notes]
+
+    def items(self, dataset_id: str) -> Sequence[Item]:
+        return self.dataset_listing.items(dataset_id)
+
+    def profile(self, dataset_id: str) -> Profile | None:
+        return self.dataset_listing.profile(dataset_id)
+
+    def item_files(self, dataset_id: str) -> Mapping[str, Path]:
+        return self.dataset_listing.item_files(dataset_id)
+
+    def item_texts(self, dataset_id: str, item_ids: Collection[str]) -> Mapping[str, str]:
+        wanted, found = set(item_ids), {}
+        for item_id, places in self.dataset_listing.text_places(dataset_id, wanted):
+            texts = (self.files.text_inside(*place) for place in places)
+            if (text := next((text for text in texts if text is not None), None)) is not None:
+                found[item_id] = text
+        return found
+
+    def outputs(self, arm: Arm, item_ids: Collection[str]) -> Mapping[str, str]:
+        listing = self.arm_listing
+        for listed in listing.ancestry(listing.runs[arm.arm_id][-1]):
+            if has_outputs(listed.path):
+                return read_outputs(self.files, listed.path, item_ids)
+        return {}
+
+    def reference_texts(self, reference: Reference, item_ids: Collection[str]) -> Mapping[str, str]:
+        folder = self._folders.get(("reference", reference.reference_id))
+        return text_files(self.files, folder, item_ids) if folder else {}
+
+    def label_texts(self, label_set: LabelSet, item_ids: Collection[str]) -> Mapping[str, str]:
+        folder = self._folders.get(("labels", label_set.label_set_id))
+        return text_files(self.files, folder, item_ids) if folder else {}
+
+    def call_metadata(self, arm: Arm, run_id: str) -> Iterator[Mapping[str, object]]:
+        for listed in self.arm_listing.runs[arm.arm_id]:
+            if listed.rows and listed.run.run_id == run_id:
+                with suppress(Damage):
+                    rows = (row.get("_meta") for _, row in self.files.lines(listed.rows, []))
+                    yield from (meta for meta in rows if isinstance(meta, dict))
+
+    def capture_records(self, capture: Capture) -> Iterator[Mapping[str, object]]:
+        folder = self._folders.get(("capture", capture.capture_id))
+        for path in self.files.children(folder / "records") if folder else ():
+            try:
+                record = self.files.json(path)
+            except Damage:
+                record = {}  # it still counts, as a record that shows nothing
+            yield record if isinstance(record, dict) else {}

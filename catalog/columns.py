@@ -1,0 +1,174 @@
+"""An arm's scores as analysis needs them: sorted by item id, repeats averaged, gaps noted."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache, reduce
+
+import numpy as np
+from numpy.typing import NDArray
+
+from catalog.errors import listed
+from catalog.records import Arm, Note, Scores
+from catalog.records.scores import LARGEST_SCORE, Floats
+
+# Production's own decisions were not paid for or timed here.
+NOT_RECORDED = ("cost_usd", "latency_ms", "tokens_in", "tokens_out")
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """One metric of one arm. NaN is unscored."""
+
+    item_ids: tuple[str, ...]
+    values: Floats
+    hashes: tuple[str, ...] | None = None
+
+    @property
+    def scored(self) -> Floats:
+        return self.values[~np.isnan(self.values)]
+
+    @property
+    def mean(self) -> float | None:
+        return mean_of(self.scored)
+
+    def keeping(self, mask: NDArray[np.bool_]) -> "Column":
+        """The same items, with those outside `mask` unscored."""
+        return replace(self, values=np.where(mask, self.values, np.nan))
+
+
+@dataclass(frozen=True, eq=False)
+class ArmScores:
+    item_ids: tuple[str, ...]
+    columns: Mapping[str, Floats]
+    hashes: tuple[str, ...] | None
+    failed: int
+    notes: tuple[Note, ...]
+
+    def column(self, metric: str) -> Column | None:
+        values = self.columns.get(metric)
+        return None if values is None else Column(self.item_ids, values, self.hashes)
+
+    @property
+    def size(self) -> int:
+        """Roughly the bytes held, counting ids although arms on one dataset share theirs."""
+        return sum(v.nbytes for v in self.columns.values()) + 16 * len(self.item_ids) + 1000
+
+
+def mean_of(values: Floats) -> float | None:
+    """The mean, the same to the last bit in any order of the values."""
+    return float(np.sort(values).sum() / len(values)) if len(values) else None
+
+
+def combine(arm: Arm, repeats: Sequence[Scores]) -> ArmScores:
+    """Average each item over the repeats that score it. The last repeat is the latest."""
+    notes = [note for repeat in repeats for note in repeat.notes]
+    usable = []
+    for repeat in repeats:
+        if duplicate := repeat.duplicate_note():
+            notes.append(duplicate)
+        elif len(repeat.item_ids):
+            usable.append(_sorted(repeat))
+            notes += _recorded_mean_notes(arm, usable[-1])
+    if len(usable) > 1:
+        merged, changed = _averaged(usable)
+        if changed:
+            text = f"{changed} items changed between repeats; only their latest version is scored"
+            notes.append(Note(text, damage=False))
+    else:
+        merged = usable[0] if usable else Scores()
+    failed = sum(repeat.failed for repeat in usable)
+    if failed:
+        rows = sum(len(repeat.item_ids) for repeat in usable)
+        notes.append(Note(f"{failed} of its {rows} rows failed", damage=False))
+    dropped = NOT_RECORDED if arm.how == "recorded" else ()
+    return ArmScores(
+        item_ids=tuple(merged.item_ids),
+        columns={name: v for name, v in sorted(merged.columns.items()) if name not in dropped},
+        hashes=None if merged.hashes is None else _shared(tuple(merged.hashes)),
+        failed=failed,
+        notes=tuple(notes),
+    )
+
+
+def positions_in(item_ids: tuple[str, ...], others: Sequence[str]) -> NDArray[np.intp]:
+    """Where each of `others` stands in `item_ids`, or -1."""
+    if others is item_ids:
+        return np.arange(len(item_ids))
+    index = dict(zip(item_ids, range(len(item_ids)), strict=True))
+    return np.array([index.get(item_id, -1) for item_id in others], dtype=np.intp)
+
+
+@lru_cache(maxsize=8)
+def _shared(texts: tuple[str, ...]) -> tuple[str, ...]:
+    """One tuple for equal ones: arms on the same items then pair by identity, and share memory."""
+    return texts
+
+
+@lru_cache(maxsize=4)
+def _order(item_ids: tuple[str, ...]) -> tuple[tuple[str, ...], NDArray[np.intp]]:
+    order = sorted(range(len(item_ids)), key=item_ids.__getitem__)
+    return _shared(tuple(item_ids[i] for i in order)), np.array(order, dtype=np.intp)
+
+
+def _sorted(repeat: Scores) -> Scores:
+    item_ids, order = _order(tuple(repeat.item_ids))
+    columns = {}
+    for name, values in repeat.columns.items():
+        column = np.asarray(values, dtype=np.float64)[order]
+        column[~(np.abs(column) <= LARGEST_SCORE)] = np.nan
+        columns[name] = column
+    hashes = None if repeat.hashes is None else [repeat.hashes[i] for i in order.tolist()]
+    return replace(repeat, item_ids=item_ids, columns=columns, hashes=hashes)
+
+
+def _averaged(repeats: Sequence[Scores]) -> tuple[Scores, int]:
+    item_ids = tuple(repeats[0].item_ids)
+    if any(repeat.item_ids is not item_ids for repeat in repeats):
+        item_ids = _shared(tuple(sorted({i for repeat in repeats for i in repeat.item_ids})))
+    latest: dict[str, str] = {}
+    for repeat in repeats:
+        latest.update(zip(repeat.item_ids, repeat.hashes or (), strict=False))
+    names = {name for repeat in repeats for name in repeat.columns}
+    stacks: dict[str, list[Floats]] = {name: [] for name in names}
+    changed: set[str] = set()
+    for repeat in repeats:
+        at = positions_in(item_ids, repeat.item_ids)
+        pairs = zip(repeat.item_ids, repeat.hashes or (), strict=False)
+        stale = [i for i, (item_id, sha) in enumerate(pairs) if latest[item_id] != sha]
+        changed.update(repeat.item_ids[i] for i in stale)
+        for name, values in repeat.columns.items():
+            placed = np.full(len(item_ids), np.nan)
+            placed[at] = values
+            placed[at[stale]] = np.nan
+            stacks[name].append(placed)
+    merged = Scores(
+        item_ids=item_ids,
+        columns={name: _mean_where_scored(stack) for name, stack in stacks.items()},
+        hashes=[latest.get(item_id, "") for item_id in item_ids] if latest else None,
+    )
+    return merged, len(changed)
+
+
+def _mean_where_scored(stack: list[Floats]) -> Floats:
+    table = np.sort(np.array(stack), axis=0)  # so that the order of repeats cannot move a bit
+    counts = (~np.isnan(table)).sum(axis=0)
+    means = np.nansum(table, axis=0) / np.where(counts, counts, np.nan)
+    # Repeats that agree give that value exactly, where (0.1 + 0.1 + 0.1) / 3 would not.
+    agreed: Floats = np.where(table[0] == reduce(np.fmax, table), table[0], means)
+    return agreed
+
+
+def _recorded_mean_notes(arm: Arm, repeat: Scores) -> Iterator[Note]:
+    run = next((run for run in arm.runs if run.run_id == repeat.run_id), None)
+    gaps = []
+    for name, recorded in sorted(run.means.items()) if run else ():
+        values = repeat.columns.get(name)
+        if values is None or np.isnan(values).all():
+            continue
+        ours = float(np.nanmean(values))
+        if not math.isclose(ours, recorded, rel_tol=1e-5, abs_tol=1e-6):
+            gaps.append(f"{name} is {ours:.6g}, recorded as {recorded:.6g}")
+    if gaps:
+        text = f"the mean of its rows, shown here, differs from the recorded one: {listed(gaps, 3)}"
+        yield Note(text, repeat.file, damage=False)

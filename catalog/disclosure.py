@@ -1,0 +1,31 @@
+"""The one policy on what may leave: for the static build, the API and MCP alike."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from catalog.records import Dataset, Field
+
+Publishable = Literal["outputs", "references"]
+MAX_ARMS = 40
+
+
+@dataclass(frozen=True)
+class Disclosure:
+    """Local surfaces show all. Public ones never show an item, a label or a private field."""
+
+    local: bool
+    publish: frozenset[Publishable] = frozenset()
+    max_arms: int = MAX_ARMS
+
+    def allows(self, what: Publishable, dataset: Dataset) -> bool:
+        return self.local or (what in self.publish and not dataset.hidden)
+
+    def fields(self, dataset: Dataset) -> tuple[Field, ...]:
+        """The fields that can be read, filtered or sliced by. The others look as if absent."""
+        if self.local:
+            return dataset.fields
+        return () if dataset.hidden else tuple(field for field in dataset.fields if field.public)
+
+
+LOCAL = Disclosure(local=True)
+PUBLIC = Disclosure(local=False)

@@ -1,0 +1,36 @@
+"""Refusals: what was wrong, the nearest valid choices, and what to do next."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+_CHOICES_SHOWN = 6
+_ECHO_LIMIT = 200
+
+
+class Refusal(Exception):
+    """A request that cannot be answered. Its message is written for the person who asked."""
+
+
+def quoted(text: str) -> str:
+    """`text` in quotes for a message, cut if it is absurdly long."""
+    return f"'{text[:_ECHO_LIMIT]}…'" if len(text) > _ECHO_LIMIT else f"'{text}'"
+
+
+def listed(names: Iterable[str], limit: int = _CHOICES_SHOWN) -> str:
+    """'a, b, c and 4 more'."""
+    names = list(names)
+    rest = f" and {len(names) - limit} more" if len(names) > limit else ""
+    return ", ".join(names[:limit]) + rest
+
+
+def unknown(kind: str, asked: str, choices: Iterable[str], advice: str = "") -> Refusal:
+    """Refuse a name that is not among `choices`, offering the nearest ones."""
+    choices = sorted(set(choices))
+    needle = asked[:_ECHO_LIMIT]
+    containing = [choice for choice in choices if needle.casefold() in choice.casefold()]
+    nearest = containing or get_close_matches(needle, choices[:5000], n=3, cutoff=0.5)
+    if nearest:
+        offer = f"Nearest: {listed(nearest)}."
+    else:
+        offer = f"Choose from: {listed(choices)}." if choices else "There are none."
+    return Refusal(f"Unknown {kind} {quoted(asked)}. {offer} {advice}".rstrip())

@@ -1,0 +1,81 @@
+"""What a metric means on a dataset: which way is better, and what kind of thing it measures."""
+
+from collections.abc import Iterable, Sequence
+
+from msgspec import Struct
+
+from catalog.records import Goal, MetricSpec
+from catalog.records.arms import MetricKind
+from harness_stats import Direction
+
+COST, LATENCY, TOKENS_IN, TOKENS_OUT = "cost_usd", "latency_ms", "tokens_in", "tokens_out"
+_LENGTHS = ("output_words", "output_chars", "lines", "chars")
+_KIND_BY_NAME: dict[str, MetricKind] = {
+    **dict.fromkeys((*_LENGTHS, "n_items", "reasoning_tokens"), "descriptive"),
+    **dict.fromkeys((COST, TOKENS_IN, TOKENS_OUT, "cost", "tokens", "total_tokens"), "cost"),
+    **dict.fromkeys(("total_cost_usd", "total_tokens_in", "total_tokens_out"), "cost"),
+    **dict.fromkeys((LATENCY, "latency", "latency_s"), "speed"),
+}
+_DIRECTION_BY_KIND: dict[MetricKind, Direction] = {
+    "quality": "higher",
+    "cost": "lower",
+    "speed": "lower",
+    "descriptive": "neutral",
+}
+_SUMMARIES = {
+    COST: "What one item cost, in US dollars.",
+    LATENCY: "How long one item took, in milliseconds.",
+    TOKENS_IN: "Tokens sent to the model for one item.",
+    TOKENS_OUT: "Tokens that the model produced for one item.",
+    "output_words": "The output's length in words.",
+    "output_chars": "The output's length in characters.",
+}
+
+
+class Metric(Struct, frozen=True):
+    name: str
+    direction: Direction
+    kind: MetricKind
+    summary: str = ""
+    details: str = ""
+
+    @property
+    def needs_reference(self) -> bool:
+        """Cost, speed and descriptive metrics compare across references."""
+        return self.kind == "quality" and self.direction != "neutral"
+
+    @property
+    def is_shape(self) -> bool:
+        """Length or latency: how an output came out, not how good it is."""
+        return self.name in _LENGTHS or self.kind == "speed"
+
+    @property
+    def sign(self) -> int:
+        """Multiplied by this, larger is better."""
+        return -1 if self.direction == "lower" else 1
+
+
+def describe(
+    name: str, *, filed: Sequence[Goal], declared: Iterable[MetricSpec], listing: Sequence[Goal]
+) -> Metric:
+    """First match: a goal that the runs name; a declaration; a goal on the dataset; the name."""
+    specs = list(declared)
+    by_name = _KIND_BY_NAME.get(name, "quality")
+    kind = next((spec.kind for spec in specs if spec.kind), by_name)
+    candidates: list[Direction | None] = [
+        *(goal.ranks for goal in filed if goal.measure == name),
+        *("neutral" if spec.kind == "descriptive" else spec.direction for spec in specs),
+        *(goal.ranks for goal in listing if goal.measure == name),
+    ]
+    direction = next(filter(None, candidates), _DIRECTION_BY_KIND[kind])
+    if direction == "neutral":
+        kind = "descriptive"
+    elif kind == "descriptive":
+        kind = "quality"
+    return Metric(
+        name=name,
+        direction=direction,
+        kind=kind,
+        summary=next((spec.summary for spec in specs if spec.summary), _SUMMARIES.get(name, "")),
+        details=next((spec.details for spec in specs if spec.details), ""),
+    )

@@ -1,0 +1,108 @@
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from catalog.records.notes import Note
+from harness_stats import Direction
+
+How = Literal["measured", "run again", "rescored", "re-parsed", "judged", "recorded"]
+MetricKind = Literal["quality", "cost", "speed", "descriptive"]
+BasisKind = Literal["gold", "target", "silver", "labels", "judge", "none"]
+
+
+@dataclass(frozen=True)
+class Basis:
+    """What an arm is scored against. `target` is the answer key inside another tool's task."""
+
+    kind: BasisKind = "none"
+    id: str = ""  # `gold/<name>`, `silver/<name>`, `labels/<dataset>/<set>`, or a judge's name
+
+
+@dataclass(frozen=True, kw_only=True)
+class MetricSpec:
+    """What a source declares about a metric. What it leaves out follows from the metric's name."""
+
+    direction: Direction | None = None
+    kind: MetricKind | None = None
+    summary: str = ""
+    details: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run:
+    """One pass of a config over a dataset."""
+
+    run_id: str
+    created_at: str | None = None  # from `utc_time`
+    n_items: int | None = None
+    means: Mapping[str, float] = field(default_factory=dict)  # as the tool recorded them
+    measured: bool = True  # False if derived from another run: no activity and no spend
+    cost_usd: float | None = None  # totals; None is unknown, not 0
+    tokens_in: float | None = None
+    tokens_out: float | None = None
+    goal: str = ""
+    round: str = ""
+    # Dotted names. `scorer.*`, `reference.sha256`, `data.items_sha256`, `deployment.*` and
+    # `machine.*` raise warnings when they differ; `settings.*` and any others are only listed.
+    conditions: Mapping[str, str] = field(default_factory=dict)
+    files: tuple[str, ...] = ()  # every file that its numbers come from, from the project's root
+
+
+@dataclass(frozen=True, kw_only=True)
+class Arm:
+    """A config on one dataset, scored one way."""
+
+    arm_id: str
+    dataset_id: str
+    config_id: str
+    label: str = ""  # default: the config id
+    runs: tuple[Run, ...] = ()  # repeats, oldest first
+    left_out: tuple[Run, ...] = ()  # in no mean, but their spend counts
+    against: Basis = Basis()
+    how: How = "measured"
+    primary_metric: str = ""
+    metrics: Mapping[str, MetricSpec] = field(default_factory=dict)
+    model: str = ""
+    provider: str = ""
+    params: Mapping[str, object] = field(default_factory=dict)  # filtered before any page
+    format: str = ""
+    capture_id: str = ""  # of a recorded arm
+    folder: str = "runs"  # the runs folder, or score label, that sets it apart from its siblings
+    origin: str = "runs"  # the folder of the measured runs behind it
+    superseded_by: str = ""  # the re-score that goals and rounds read in its place
+    in_goals: bool = True
+    notes: tuple[Note, ...] = ()
+
+    @property
+    def latest(self) -> Run | None:
+        return self.runs[-1] if self.runs else None
+
+    @property
+    def conditions(self) -> Mapping[str, str]:
+        return self.runs[-1].conditions if self.runs else {}
+
+    def holds(self, run_id: str) -> bool:
+        return any(run.run_id == run_id for run in self.runs)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Config:
+    """One system set-up. It spans datasets, and may be declared before it has run."""
+
+    config_id: str
+    model: str = ""
+    provider: str = ""
+    params: Mapping[str, object] = field(default_factory=dict)
+    goal: str = ""
+    file: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spend:
+    """What a judge spent on one dataset on one UTC day."""
+
+    day: str
+    dataset_id: str
+    judge: str
+    cost_usd: float | None = None
+    tokens: float | None = None

@@ -1,0 +1,130 @@
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+FieldType = Literal[
+    "text", "number", "integer", "boolean", "date", "datetime", "duration", "url", "choice"
+]
+FieldValue = str | float | bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Field:
+    """A fact recorded about each item, to filter and slice by."""
+
+    name: str
+    type: FieldType = "text"
+    values: tuple[str, ...] = ()  # a choice's values, in their declared order
+    label: str = ""
+    description: str = ""
+    unit: str = ""
+    public: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    item_id: str
+    sha256: str = ""
+    fields: Mapping[str, FieldValue] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PickOrigin:
+    item_id: str
+    dataset_id: str
+    capture_id: str = ""
+    note: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dataset:
+    dataset_id: str
+    n_items: int | None = None  # default: the most that any run covers
+    created_at: str | None = None
+    description: str = ""
+    tags: Mapping[str, str] = field(default_factory=dict)
+    fields: tuple[Field, ...] = ()
+    hidden: bool = False
+    licence: str = ""
+    source: str = ""
+    source_url: str = ""
+    parent_id: str = ""
+    added: int = 0
+    removed: int = 0
+    changed: int = 0
+    picked: tuple[PickOrigin, ...] = ()
+    capture_id: str = ""
+    sample_rule: str = ""
+    files: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spread:
+    min: float
+    p25: float
+    median: float
+    p75: float
+    max: float
+    histogram: tuple[tuple[float, float, int], ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProfiledReference:
+    id: str
+    shape: str = ""
+    items: int = 0
+    labels: Mapping[str, int] = field(default_factory=dict)
+    words: Spread | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProfileRow:
+    item_id: str
+    words: int | None = None
+    source_url: str = ""
+    reference: Mapping[str, str] = field(default_factory=dict)
+    text: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Profile:
+    """A dataset's summary as written to disk. Unlike other records it can hold text and labels."""
+
+    made_at: str | None = None
+    items_sha256: str = ""
+    stale: bool = False
+    kind: str = "text"
+    words: Spread | None = None
+    references: tuple[ProfiledReference, ...] = ()
+    rows: tuple[ProfileRow, ...] = ()
+    file: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Capture:
+    capture_id: str
+    captured_at: str | None = None
+    n_records: int = 0
+    importer: str = ""
+    continues: str = ""
+    scrubbed: bool | None = None
+    first_record_at: str | None = None
+    last_record_at: str | None = None
+    file: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pick:
+    """The last line of the pick log about one item."""
+
+    item_id: str
+    dataset_id: str
+    action: Literal["pick", "drop", "used"] = "pick"
+    at: str | None = None
+    targets: tuple[str, ...] = ()
+    into: str = ""
+    sha256: str = ""
+    capture_id: str = ""
+    tags: Mapping[str, str] = field(default_factory=dict)
+    note: str = ""
+    by: str = ""

@@ -1,0 +1,23 @@
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something a reader should know about a file or a result.
+
+    `text` can reach a published page, so it never quotes a file. What might (an item id, another
+    program's error message) goes in `detail`, which only local surfaces show.
+    """
+
+    text: str
+    file: str = ""
+    line: int | None = None
+    detail: str = ""
+    damage: bool = True  # False for a remark on data that is sound; damage fails `evh validate`
+    dataset_id: str = ""
+    goal_id: str = ""
+
+    def message(self, *, local: bool) -> str:
+        place = f"{self.file}:{self.line}" if self.line else self.file
+        text = f"{self.text} ({self.detail})" if local and self.detail else self.text
+        return f"{place}: {text}" if place else text

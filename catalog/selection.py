@@ -1,0 +1,100 @@
+"""From the names that people type to the project's records."""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import Protocol, TypeVar
+
+from catalog.errors import Refusal, listed, quoted, unknown
+from catalog.records import Arm
+
+
+class Named(Protocol):
+    @property
+    def arm_id(self) -> str: ...
+    @property
+    def dataset_id(self) -> str: ...
+    @property
+    def config_id(self) -> str: ...
+    @property
+    def label(self) -> str: ...
+    @property
+    def model(self) -> str: ...
+    @property
+    def folder(self) -> str: ...
+
+
+A = TypeVar("A", bound=Named)
+
+
+def split_names(values: Iterable[str], known: Collection[str]) -> list[str]:
+    """Comma lists as single names. A value that is itself a known name keeps its commas."""
+    names = []
+    for value in values:
+        parts = [value] if value in known else value.split(",")
+        names += [part if part in known else part.strip() for part in parts]
+    return list(dict.fromkeys(name for name in names if name))
+
+
+def find_arms(arms: Collection[A], values: Iterable[str], *, folder: str = "") -> list[A]:
+    """The arms named by `values`, in order and once each.
+
+    A config on several datasets is taken on the one dataset that all the names share.
+    """
+    known = {name for arm in arms for name in (arm.arm_id, arm.config_id, arm.label, arm.model)}
+    candidates = {name: _candidates(arms, name) for name in split_names(values, known)}
+    datasets = [{arm.dataset_id for arm in found} for found in candidates.values()]
+    shared = set.intersection(*datasets) if datasets else set()
+    chosen = {}
+    for name, found in candidates.items():
+        arm = _only(name, [a for a in found if a.dataset_id in shared] or found, folder)
+        chosen[arm.arm_id] = arm
+    return list(chosen.values())
+
+
+def find_arm(arms: Collection[A], name: str, *, folder: str = "") -> A:
+    return _only(name, _candidates(arms, name), folder)
+
+
+def find_dataset(dataset_ids: Collection[str], asked: str) -> str:
+    """The dataset asked for, or the only one there is."""
+    if asked in dataset_ids:
+        return asked
+    if asked:
+        raise unknown("dataset", asked, dataset_ids, "`evh datasets` lists them.")
+    if len(dataset_ids) == 1:
+        return next(iter(dataset_ids))
+    if not dataset_ids:
+        raise Refusal("This project has no dataset with results yet.")
+    raise Refusal(f"Say which dataset, with --dataset-id: {listed(sorted(dataset_ids), 12)}.")
+
+
+def holder(arms: Iterable[Arm], run_id: str) -> Arm | None:
+    """The arm that holds a run. Re-scores keep their run's id, so the measured arm comes first."""
+    found = [arm for arm in arms if arm.holds(run_id)]
+    return min(found, key=lambda arm: (arm.folder != "runs", arm.arm_id), default=None)
+
+
+def _candidates(arms: Collection[A], name: str) -> list[A]:
+    found = (
+        [arm for arm in arms if arm.arm_id == name]
+        or [arm for arm in arms if arm.config_id == name]
+        or [arm for arm in arms if name in (arm.label, arm.model)]
+        or [arm for arm in arms if arm.model and arm.model.rpartition("/")[2] == name]
+    )
+    if not found:
+        choices = (arm.arm_id if "/" in name else arm.config_id for arm in arms)
+        raise unknown("arm", name, choices, "`evh arms` lists them.")
+    return found
+
+
+def _only(name: str, found: Sequence[A], folder: str) -> A:
+    if len(found) == 1 and (not folder or found[0].arm_id == name):
+        return found[0]
+    datasets = {arm.dataset_id for arm in found}
+    in_folder = [arm for arm in found if arm.folder == (folder or "runs")]
+    if len(in_folder) == 1 and (folder or len(datasets) == 1):
+        return in_folder[0]
+    ids = listed((arm.arm_id for arm in found), 8)
+    if folder and not in_folder:
+        raise Refusal(f"{quoted(name)} has no arm under {folder}. It has: {ids}.")
+    advice = "Give --dataset-id, or" if len(datasets) > 1 else "Give"
+    raise Refusal(f"{quoted(name)} names {len(found)} arms. {advice} an arm's full id: {ids}.")
