@@ -13,4 +13,23 @@ DATABASES: dict[str, object] = {}
 TIME_ZONE = "UTC"
 USE_I18N = False
 
-INSTALLED_APPS = ["catalog", "inspector"]
+# catalog comes before django_distill, whose `distill` command it wraps.
+INSTALLED_APPS = ["catalog", "inspector", "django_distill"]
+ROOT_URLCONF = "evh_site.urls"
+MIDDLEWARE = ["evh_site.middleware.guard"]
+APPEND_SLASH = False
+TEMPLATES = [
+    {"BACKEND": "django.template.backends.django.DjangoTemplates", "DIRS": [_ASSETS / "templates"]}
+]
+STATIC_URL = "/static/"
+STATIC_ROOT = _ASSETS / "static"
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "handlers": {"stderr": {"class": "logging.StreamHandler"}},
+    "loggers": {
+        "django.request": {"handlers": ["stderr"], "level": "ERROR", "propagate": False},
+        "django.server": {"handlers": ["stderr"], "level": "ERROR", "propagate": False},
+    },
+}

@@ -1,0 +1,1 @@
+"""Builds figures from a project's runs."""

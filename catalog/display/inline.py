@@ -1,0 +1,177 @@
+"""What goes inside a sentence or a cell. A plain string is always text, never markup."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+from urllib.parse import quote
+
+from catalog.display.escaping import escape
+from catalog.display.targets import HtmlPage, Target
+
+Span = tuple[str, str]  # text, and its style in a terminal
+
+_TONE_STYLES = {"better": "green", "worse": "red", "warn": "yellow"}
+
+
+class Piece(ABC):
+    always_shown = False  # True if it can change in the browser, so its column must stay
+
+    @abstractmethod
+    def html(self, page: HtmlPage) -> str: ...
+
+    @abstractmethod
+    def spans(self) -> Iterable[Span]: ...
+
+    def sort_value(self) -> float | None:
+        return None
+
+
+Inline: TypeAlias = "str | Piece | Sequence[Inline] | None"
+
+
+def html_of(inline: Inline, page: HtmlPage) -> str:
+    if isinstance(inline, str):
+        return escape(inline)
+    if isinstance(inline, Piece):
+        return inline.html(page)
+    return "".join([html_of(part, page) for part in inline or ()])
+
+
+def spans_of(inline: Inline, style: str = "") -> Iterator[Span]:
+    if isinstance(inline, str):
+        yield inline, style
+    elif isinstance(inline, Piece):
+        yield from ((text, own or style) for text, own in inline.spans())
+    else:
+        for part in inline or ():
+            yield from spans_of(part, style)
+
+
+def text_of(inline: Inline) -> str:
+    return "".join(text for text, _ in spans_of(inline))
+
+
+def joined(parts: Iterable[Inline], separator: str = ", ", last: str = "") -> Inline:
+    """The parts that are not empty, with a separator between them."""
+    kept = [part for part in parts if part]
+    between = [separator] * len(kept)
+    if last and len(kept) > 1:
+        between[-1] = last
+    return [piece for pair in zip(between, kept, strict=True) for piece in pair][1:]
+
+
+@dataclass(frozen=True)
+class Link(Piece):
+    """A link to a page of the site, or plain text if the id points at nothing."""
+
+    label: Inline
+    target: Target
+    title: str = ""
+    button: bool = False
+
+    def html(self, page: HtmlPage) -> str:
+        label, href = html_of(self.label, page), page.href(self.target)
+        if href is None:
+            return label
+        title = f' title="{escape(self.title)}"' if self.title else ""
+        button = ' class="button"' if self.button else ""
+        return f'<a href="{escape(href)}"{title}{button}>{label}</a>'
+
+    def spans(self) -> Iterable[Span]:
+        return spans_of(self.label)
+
+
+@dataclass(frozen=True)
+class External(Piece):
+    """A link to another site. Anything but http and https stays text."""
+
+    label: str
+    url: str
+
+    def html(self, page: HtmlPage) -> str:
+        if not self.url.lower().startswith(("https://", "http://")):
+            return escape(self.label)
+        return f'<a href="{escape(self.url)}" rel="noopener noreferrer">{escape(self.label)}</a>'
+
+    def spans(self) -> Iterable[Span]:
+        return [(self.label, "")]
+
+
+@dataclass(frozen=True)
+class ProjectFile(Piece):
+    """A path in the project, linked if the build was told where the files can be read."""
+
+    path: str
+
+    def html(self, page: HtmlPage) -> str:
+        code = f"<code>{escape(self.path)}</code>"
+        if not page.repo or self.path.startswith(("/", "~", "..")) or "://" in self.path:
+            return code
+        url = f"{page.repo.rstrip('/')}/{quote(self.path, safe='/#', errors='replace')}"
+        return f'<a href="{escape(url)}" rel="noopener noreferrer">{code}</a>'
+
+    def spans(self) -> Iterable[Span]:
+        return [(self.path, "")]
+
+
+@dataclass(frozen=True)
+class Tag(Piece):
+    """A pill, chip or badge. The tone names its class; its words always carry the meaning too."""
+
+    text: str
+    tone: str = "plain"
+
+    def html(self, page: HtmlPage) -> str:
+        return f'<span class="tag {escape(self.tone)}">{escape(self.text)}</span>'
+
+    def spans(self) -> Iterable[Span]:
+        return [(self.text, _TONE_STYLES.get(self.tone, ""))]
+
+
+@dataclass(frozen=True)
+class Number(Piece):
+    """A printed number that sorts by its value."""
+
+    value: float | None
+    text: str
+
+    def html(self, page: HtmlPage) -> str:
+        return escape(self.text)
+
+    def spans(self) -> Iterable[Span]:
+        return [(self.text, "")]
+
+    def sort_value(self) -> float | None:
+        return self.value
+
+
+@dataclass(frozen=True)
+class _Wrapped(Piece):
+    inner: Inline
+    opening = closing = style = ""
+
+    def html(self, page: HtmlPage) -> str:
+        return self.opening + html_of(self.inner, page) + self.closing
+
+    def spans(self) -> Iterable[Span]:
+        return spans_of(self.inner, self.style)
+
+
+class Strong(_Wrapped):
+    opening, closing, style = "<strong>", "</strong>", "bold"
+
+
+class Muted(_Wrapped):
+    opening, closing, style = '<span class="muted">', "</span>", "dim"
+
+
+class Code(_Wrapped):
+    opening, closing = "<code>", "</code>"
+
+
+class OnPage(_Wrapped):
+    """Left out of text, where it would be a link that leads nowhere or a second copy of a fact."""
+
+    def spans(self) -> Iterable[Span]:
+        return ()

@@ -1,0 +1,56 @@
+"""Documents as Markdown, for a pull-request comment."""
+
+from collections.abc import Iterable, Sequence
+
+from catalog.display.blocks import TextColumn
+from catalog.display.escaping import markdown, printable, shell_line
+from catalog.display.inline import Inline, text_of
+
+
+class Markdown:
+    def __init__(self) -> None:
+        self._blocks: list[str] = []
+
+    def text(self) -> str:
+        return "\n\n".join(self._blocks) + "\n"
+
+    def heading(self, title: Inline, level: int) -> None:
+        self._blocks.append(f"{'#' * (level + 2)} {_line(title)}")
+
+    def paragraph(self, text: Inline) -> None:
+        if line := _start(text):
+            self._blocks.append(line)
+
+    def bullets(self, entries: Iterable[Inline], mark: str = "-") -> None:
+        lead = "- " if mark == "-" else f"- {mark} "
+        self._blocks.append("\n".join(lead + _start(entry) for entry in entries))
+
+    def facts(self, pairs: Sequence[tuple[str, Inline]]) -> None:
+        self.bullets([name, ": ", value] for name, value in pairs)
+
+    def table(self, columns: Sequence[TextColumn]) -> None:
+        cells = [
+            [markdown(c.title), "---:" if c.numeric else "---", *map(_line, c.cells)]
+            for c in columns
+        ]
+        self._blocks.append("\n".join(f"| {' | '.join(row)} |" for row in zip(*cells, strict=True)))
+
+    def command(self, words: Sequence[str]) -> None:
+        self.verbatim(shell_line(("evh", *words)))
+
+    def verbatim(self, text: Inline) -> None:
+        body = printable(text_of(text))
+        fence = "```"
+        while fence in body:
+            fence *= 2
+        self._blocks.append(f"{fence}\n{body}\n{fence}")
+
+
+def _line(inline: Inline) -> str:
+    return markdown(text_of(inline))
+
+
+def _start(inline: Inline) -> str:
+    """Text at the start of a line, where a few more signs have a meaning."""
+    line = _line(inline)
+    return "\\" + line if line.startswith(("#", "-", "+", "=")) else line

@@ -1,0 +1,195 @@
+"""A table whose columns are declared once, for HTML and for text."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Generic, Literal, TypeVar
+
+from catalog.display.blocks import Block, TextColumn, TextSurface
+from catalog.display.escaping import escape, shell_line
+from catalog.display.inline import Inline, Piece, html_of, text_of
+from catalog.display.numbers import MISSING
+from catalog.display.targets import HtmlPage, Target
+
+R = TypeVar("R")
+
+ROWS_IN_PAGE = 100  # later rows go in a file beside the page
+
+
+@dataclass(frozen=True)
+class Column(Generic[R]):
+    title: str
+    cell: Callable[[R], Inline]
+    numeric: bool = False
+    only: Literal["page", "text", None] = None
+    drop: int = 0  # in a narrow terminal the highest is left out first; 0 never is
+    style: str = ""  # a class for its cells: `prose` wraps, `plot` holds a drawing
+
+
+@dataclass(frozen=True)
+class InspectPicker(Generic[R]):
+    """Tick arms of one dataset, and open them in the inspector."""
+
+    arm: Callable[[R], str]
+    dataset: Callable[[R], str]
+
+
+@dataclass(frozen=True)
+class CommandPicker(Generic[R]):
+    """Tick rows, and get commands that name them."""
+
+    commands: Sequence[Sequence[str]]
+    words: Callable[[R], Sequence[str]]  # what a ticked row adds to each command
+    name: Callable[[R], str]
+
+
+@dataclass(frozen=True)
+class Table(Block, Generic[R]):
+    """Columns with nothing in any row are left out. A script adds filter, sort and paging."""
+
+    label: str  # for those who cannot see its heading
+    rows: Sequence[R]
+    columns: Sequence[Column[R] | None]
+    when_empty: str = ""  # what would fill it; without this an empty table is left out
+    paged: bool = True
+    interactive: bool = True  # False where the server filters, sorts and pages
+    tint: Callable[[R], str] | None = None
+    facets: Mapping[str, Callable[[R], Sequence[str]]] = field(default_factory=dict)
+    groupings: Mapping[str, Callable[[R], str]] = field(default_factory=dict)
+    born: Callable[[R], str | None] | None = None  # for the period's "new" filter
+    active: Callable[[R], Sequence[str]] | None = None  # days, for its "active" filter
+    period: Literal["", "within", "moved"] = ""  # keep only the period's rows; order by change
+    picker: InspectPicker[R] | CommandPicker[R] | None = None
+    footer: Sequence[Sequence[Inline]] = ()  # rows of one cell for each column
+
+    @property
+    def empty(self) -> bool:
+        return not (self.rows or self.when_empty)
+
+    def _cells(self, skip: str) -> list[tuple[Column[R], list[Inline], list[Inline]]]:
+        """Each column that is worth showing, with its cells and its footer's."""
+        found = []
+        for index, column in enumerate(column for column in self.columns if column):
+            cells = [column.cell(row) for row in self.rows] if column.only != skip else []
+            if any(map(_has_content, cells)):
+                found.append((column, cells, [row[index] for row in self.footer]))
+        return found
+
+    def write(self, out: TextSurface, level: int) -> None:
+        if not self.rows:
+            out.paragraph(self.when_empty)
+            return
+        columns = self._cells(skip="page")
+        out.table(
+            [TextColumn(c.title, cells + foot, c.numeric, c.drop) for c, cells, foot in columns]
+        )
+
+    def html(self, page: HtmlPage, level: int) -> str:
+        if not self.rows:
+            return f'<p class="empty">{escape(self.when_empty)}</p>'
+        table_id, columns = page.new_id("table"), self._cells(skip="text")
+        lines = zip(
+            *([_td(c, cell, page) for cell in cells] for c, cells, _ in columns), strict=True
+        )
+        rows = [
+            f"<tr{self._attributes(row)}>{self._tick(row)}{''.join(line)}</tr>"
+            for row, line in zip(self.rows, lines, strict=True)
+        ]
+        rest = ""
+        if self.interactive and page.can_defer_rows and len(rows) > 2 * ROWS_IN_PAGE:
+            page.deferred_rows[table_id] = "".join(rows[ROWS_IN_PAGE:])
+            rest = (
+                f'<p class="muted deferred">The first {ROWS_IN_PAGE} of {len(rows):,} rows. '
+                "The rest need JavaScript, or the command below.</p>"
+            )
+            rows = rows[:ROWS_IN_PAGE]
+        head = '<th scope="col" class="tick">Pick</th>' if self.picker else ""
+        head += "".join(f'<th scope="col"{_class(c)}>{escape(c.title)}</th>' for c, _, _ in columns)
+        lead = "<td></td>" if self.picker else ""
+        foot = "".join(
+            f"<tr>{lead}{''.join(_td(c, cells[i], page) for c, _, cells in columns)}</tr>"
+            for i in range(len(self.footer))
+        )
+        body = "\n".join(rows)
+        # Regions on one page need distinct names.
+        label = escape(page.unique_label(self.label))
+        table = (
+            f'<div class="scroll" role="region" tabindex="0" aria-label="{label}">'
+            f"<table><thead><tr>{head}</tr></thead>\n<tbody>{body}</tbody>"
+            f"{f'<tfoot>{foot}</tfoot>' if foot else ''}</table></div>"
+        )
+        content = self._picking(table, page) + rest
+        return f'<div class="table" id="{table_id}"{self._settings()}>{content}</div>'
+
+    def _settings(self) -> str:
+        if not self.interactive:
+            return ""
+        settings = {
+            "paged": self.paged,
+            "facets": list(self.facets),
+            "groupings": list(self.groupings),
+            "newOrActive": self.born is not None,
+            "period": self.period,
+        }
+        return _data("table", settings)
+
+    def _attributes(self, row: R) -> str:
+        attributes = ""
+        if self.tint and (tint := self.tint(row)):
+            attributes += f' class="tint-{escape(tint)}"'
+        if self.facets:
+            attributes += _data("facets", [values(row) for values in self.facets.values()])
+        if self.groupings:
+            attributes += _data("groups", [group(row) for group in self.groupings.values()])
+        if self.born:
+            attributes += f' data-born="{escape((self.born(row) or "")[:10])}"'
+        if self.active:
+            attributes += f' data-active="{escape(" ".join(self.active(row)))}"'
+        return attributes
+
+    def _tick(self, row: R) -> str:
+        if isinstance(self.picker, InspectPicker):
+            name = self.picker.arm(row)
+            dataset = escape(self.picker.dataset(row))
+            own = f'name="runs" value="{escape(name)}" data-dataset="{dataset}"'
+        elif self.picker:
+            name = self.picker.name(row)
+            own = f'value="{escape(shell_line(self.picker.words(row)))}"'
+        else:
+            return ""
+        return (
+            f'<td class="tick"><input type="checkbox" {own} aria-label="Pick {escape(name)}"></td>'
+        )
+
+    def _picking(self, table: str, page: HtmlPage) -> str:
+        if isinstance(self.picker, InspectPicker):
+            action = escape(page.href(Target("inspect")) or "")
+            button = '<p><button class="inspect-picked">Inspect the picked arms</button></p>'
+            return f'<form action="{action}">{table}{button}</form>'
+        if self.picker:
+            lines = (escape(shell_line(("evh", *words))) for words in self.picker.commands)
+            commands = "".join(f'<pre><code data-start="{line}"></code></pre>' for line in lines)
+            return f'{table}<div class="command picked" hidden aria-live="polite">{commands}</div>'
+        return table
+
+
+def _has_content(cell: Inline) -> bool:
+    if isinstance(cell, Piece) and cell.always_shown:
+        return True
+    return bool(cell) and text_of(cell) != MISSING
+
+
+def _data(name: str, value: object) -> str:
+    return f' data-{name}="{escape(json.dumps(value, separators=(",", ":")))}"'
+
+
+def _class(column: Column[R]) -> str:
+    names = " ".join(filter(None, ("num" if column.numeric else "", column.style)))
+    return f' class="{names}"' if names else ""
+
+
+def _td(column: Column[R], cell: Inline, page: HtmlPage) -> str:
+    first = cell[0] if cell and isinstance(cell, list | tuple) else cell
+    value = first.sort_value() if isinstance(first, Piece) else None
+    sort = "" if value is None else f' data-sort="{value:.10g}"'
+    return f"<td{_class(column)}{sort}>{html_of(cell, page)}</td>"

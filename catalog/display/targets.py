@@ -1,0 +1,70 @@
+"""Where pages lie. Links are relative and name a file, to work from disk and under any path."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import lru_cache
+from urllib.parse import urlencode
+
+_FOLDERS = {
+    "dataset": "datasets",
+    "arm": "arms",
+    "goal": "goals",
+    "reference": "references",
+    "metric": "metrics",
+}
+_PLAIN = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)(?!.*--)[a-z0-9][a-z0-9_-]{0,79}")
+
+
+@dataclass(frozen=True)
+class Target:
+    """A page: `Target("arm", arm_id)`, `Target("goals")`, `Target("inspect", params=...)`."""
+
+    kind: str
+    id: str = ""
+    params: tuple[tuple[str, str], ...] = ()
+    anchor: str = ""
+
+    @property
+    def path(self) -> str:
+        if self.kind in _FOLDERS:
+            return f"{_FOLDERS[self.kind]}/{slug(self.id)}.html"
+        return "index.html" if self.kind == "home" else f"{self.kind}.html"
+
+
+@lru_cache(maxsize=16384)
+def slug(text: str) -> str:
+    """A file name for any id: itself if that is safe on every disk, else a stem and a hash."""
+    if _PLAIN.fullmatch(text):
+        return text
+    stem = re.sub(r"[^a-z0-9_]+", "-", text.lower())[-70:].strip("-")
+    return f"{stem or 'id'}--{hashlib.sha256(text.encode(errors='replace')).hexdigest()[:10]}"
+
+
+@dataclass
+class HtmlPage:
+    """The page being rendered: what links are relative to, and which of them lead anywhere."""
+
+    root: str = ""  # from this page up to the site's top
+    exists: Callable[[Target], bool] = lambda target: True
+    repo: str = ""  # where the project's files can be read
+    can_defer_rows: bool = False
+    deferred_rows: dict[str, str] = field(default_factory=dict)  # by table, for a file beside it
+    _ids: int = 0
+    _labels: Counter[str] = field(default_factory=Counter)
+
+    def href(self, target: Target) -> str | None:
+        if not self.exists(target):
+            return None
+        query = "?" + urlencode(target.params, safe="/:", errors="replace") if target.params else ""
+        return self.root + target.path + query + (f"#{target.anchor}" if target.anchor else "")
+
+    def new_id(self, stem: str) -> str:
+        self._ids += 1
+        return f"{stem}-{self._ids}"
+
+    def unique_label(self, label: str) -> str:
+        self._labels[label] += 1
+        return label if self._labels[label] == 1 else f"{label} ({self._labels[label]})"

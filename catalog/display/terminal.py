@@ -1,0 +1,139 @@
+"""Documents in a terminal, within 100 columns."""
+
+from collections.abc import Iterable, Sequence
+from typing import IO
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.text import Text
+
+from catalog.display.blocks import TextColumn
+from catalog.display.escaping import printable, shell_line
+from catalog.display.inline import Inline, spans_of
+
+WIDTH = 100
+_GAP = 2
+_NARROWEST_TEXT = 24  # a text column wraps rather than shrink below this
+
+
+class Terminal:
+    def __init__(self, stream: IO[str], *, project_words: Sequence[str] = ()) -> None:
+        """`project_words` are added to suggested commands, so that they run as printed."""
+        self._console = Console(file=stream, markup=False, highlight=False, emoji=False)
+        self._width = min(WIDTH, self._console.width) if stream.isatty() else WIDTH
+        self._project_words = tuple(project_words)
+        self._gap = False
+
+    def heading(self, title: Inline, level: int) -> None:
+        self._block(self._wrapped(_text(title, "bold" if level < 3 else "underline")))
+        self._gap = level == 1
+
+    def paragraph(self, text: Inline) -> None:
+        if styled := _text(text):
+            self._block(self._wrapped(styled))
+
+    def bullets(self, entries: Iterable[Inline], mark: str = "-") -> None:
+        self._hanging([(mark, entry) for entry in entries], len(mark) + 1)
+
+    def facts(self, pairs: Sequence[tuple[str, Inline]]) -> None:
+        self._hanging(pairs, min(44, max(cell_len(name) for name, _ in pairs) + _GAP))
+
+    def command(self, words: Sequence[str]) -> None:
+        self._gap = False
+        self._block([Text("  " + shell_line(("evh", words[0], *self._project_words, *words[1:])))])
+
+    def verbatim(self, text: Inline) -> None:
+        self._block([Text("  ") + line for line in self._wrapped(_text(text), self._width - 2)])
+
+    def table(self, columns: Sequence[TextColumn]) -> None:
+        texts = [[Text(printable(c.title), "bold"), *map(_one_line, c.cells)] for c in columns]
+        kept, widths = self._fit(columns, texts)
+        lines = []
+        for index, row in enumerate(zip(*(texts[i] for i in kept), strict=True)):
+            cells = [self._wrapped(cell, width) for cell, width in zip(row, widths, strict=True)]
+            for depth in range(max(map(len, cells))):
+                line = Text()
+                for i, cell, width in zip(kept, cells, widths, strict=True):
+                    part = cell[depth] if depth < len(cell) else Text()
+                    padding = " " * (width - part.cell_len)
+                    line += Text(padding) + part if columns[i].numeric else part + padding
+                    line.append(" " * _GAP)
+                line.rstrip()
+                lines.append(line)
+            if index == 0:
+                lines.append(Text((" " * _GAP).join("─" * width for width in widths), "dim"))
+        if left_out := [c.title for i, c in enumerate(columns) if i not in kept]:
+            lines += self._wrapped(_text(f"(no room for {', '.join(left_out)}: see --json)", "dim"))
+        self._block(lines)
+
+    def _fit(
+        self, columns: Sequence[TextColumn], texts: list[list[Text]]
+    ) -> tuple[list[int], list[int]]:
+        """Leave out spare columns, then wrap text. A number is never cut or wrapped."""
+        full = [max(cell.cell_len for cell in cells) for cells in texts]
+        least: list[int] = []
+        for column, cells, width in zip(columns, texts, full, strict=True):
+            if column.numeric:
+                words = cells[0].plain.split() or [""]
+                width = max(*map(cell_len, words), *(cell.cell_len for cell in cells[1:]))
+            least.append(
+                width if column.numeric else min(width, _NARROWEST_TEXT + 12 * (not least))
+            )
+        kept = list(range(len(columns)))
+
+        def over(widths: Sequence[int]) -> int:
+            return sum(widths[i] + _GAP for i in kept) - _GAP - self._width
+
+        while over(least) > 0 and any(columns[i].drop for i in kept):
+            kept.remove(max(kept, key=lambda i: (columns[i].drop, i)))
+        for floor in (
+            least,
+            [w if c.numeric else min(w, 12) for c, w in zip(columns, least, strict=True)],
+        ):
+            while over(full) > 0 and (roomy := [i for i in kept if full[i] > floor[i]]):
+                widest = max(roomy, key=lambda i: (columns[i].numeric, full[i] - floor[i]))
+                full[widest] -= max(1, min(over(full), (full[widest] - floor[widest]) // 4))
+        while over(full) > 0 and len(kept) > 2:
+            kept.pop()
+        return kept, [full[i] for i in kept]
+
+    def _hanging(self, pairs: Sequence[tuple[str, Inline]], indent: int) -> None:
+        lines = []
+        for name, value in pairs:
+            lead = Text(printable(name), "yellow" if name == "note:" else "dim")
+            if lead.cell_len >= indent:
+                lines += self._wrapped(lead)
+                lead = Text()
+            for line in self._wrapped(_text(value), max(10, self._width - indent)):
+                lines.append(Text.assemble(lead, " " * (indent - lead.cell_len), line))
+                lead = Text()
+        self._block(lines)
+
+    def _wrapped(self, text: Text, width: int = 0) -> list[Text]:
+        width = width or self._width
+        if text.cell_len <= width and "\n" not in text.plain:
+            return [text]
+        lines = list(text.wrap(self._console, width, overflow="fold"))
+        for line in lines:
+            line.rstrip()
+        return lines
+
+    def _block(self, lines: Sequence[Text]) -> None:
+        block = Text("\n").join([Text(), *lines] if self._gap else lines)
+        if self._console.is_terminal:
+            self._console.print(block, soft_wrap=True)
+        else:
+            self._console.file.write(block.plain + "\n")
+        self._gap = True
+
+
+def _text(inline: Inline, style: str = "") -> Text:
+    return Text.assemble(
+        *((printable(text).expandtabs(4), own) for text, own in spans_of(inline, style))
+    )
+
+
+def _one_line(inline: Inline) -> Text:
+    text = _text(inline)
+    text.plain = text.plain.replace("\n", " ")
+    return text

@@ -1,0 +1,112 @@
+"""A verdict's words, its interval plot, and the columns that every table of verdicts shares."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from catalog.display import numbers
+from catalog.display.inline import Inline, Link, Muted, Number, OnPage, Piece, Span, Tag
+from catalog.display.svg import Scale, dot, line
+from catalog.display.table import Column, R
+from catalog.display.targets import HtmlPage, Target
+from catalog.figures.verdicts import Verdict
+from harness_stats import BETTER, HIGHER, LOWER, WORSE
+
+METHOD = Target("method")
+_TONES = {BETTER: "better", WORSE: "worse", HIGHER: "differs", LOWER: "differs"}
+
+
+def tone_of(verdict: str) -> str:
+    return _TONES.get(verdict, "unsure")
+
+
+def verdict_words(verdict: Verdict | None) -> Inline:
+    if verdict is None:
+        return None
+    words = Link(Tag(verdict.verdict, tone_of(verdict.verdict)), METHOD, title="What this means")
+    return [words, Muted(f" {verdict.reason}")] if verdict.reason else words
+
+
+def verdict_sentence(verdict: Verdict) -> Inline:
+    """`not significant (Δ +0.0424, p = 0.0938, 6 items)`."""
+    if verdict.p is None:
+        return verdict_words(verdict)
+    detail = f"Δ {numbers.delta(verdict.delta)}, {numbers.p_equals(verdict.p)}"
+    return [verdict_words(verdict), f" ({detail}, {numbers.plural(verdict.n, 'item')})"]
+
+
+@dataclass(frozen=True)
+class IntervalPlot(Piece):
+    """Δ and its interval against zero, on a scale that the whole table shares."""
+
+    verdict: Verdict
+    scale: Scale
+
+    def html(self, page: HtmlPage) -> str:
+        x, verdict = self.scale, self.verdict
+        marks = line(x(0), 0, x(0), 16, "zero")
+        if verdict.ci:
+            style = "range" if verdict.ci_reliable else "range rough"
+            marks += line(x(verdict.ci[0]), 8, x(verdict.ci[1]), 8, style)
+        marks += dot(x(verdict.delta or 0), 8, "point", radius=3)
+        tone = tone_of(verdict.verdict)
+        return (
+            f'<svg class="interval {tone}" width="120" height="16" aria-hidden="true">{marks}</svg>'
+        )
+
+    def spans(self) -> Iterable[Span]:
+        return ()
+
+
+def interval_text(verdict: Verdict) -> str:
+    rough = "~" if verdict.ci and not verdict.ci_reliable else ""
+    return rough + numbers.interval(verdict.ci)
+
+
+def paired_count(verdict: Verdict) -> Inline:
+    unpaired = Muted(f" ({verdict.unpaired:,} unpaired)") if verdict.unpaired else None
+    return [Number(verdict.n, numbers.count(verdict.n)), unpaired]
+
+
+def verdict_columns(
+    rows: Sequence[R],
+    test: Callable[[R], Verdict | None],
+    *,
+    title: str = "Verdict",
+    otherwise: Callable[[R], Inline] = lambda row: None,
+) -> dict[str, Column[R]]:
+    """Columns by name, for a table to choose from."""
+    tests = [found for found in map(test, rows) if found]
+    ends = [end for found in tests for end in (*(found.ci or ()), found.delta or 0)]
+    scale = Scale.around([0.0, *ends], 2, 118)
+
+    def column(name: str, cell: Callable[[Verdict], Inline], drop: int = 0) -> Column[R]:
+        return Column(
+            name, lambda row: cell(v) if (v := test(row)) else None, numeric=True, drop=drop
+        )
+
+    def plot(row: R) -> Inline:
+        found = test(row)
+        return OnPage(IntervalPlot(found, scale)) if found and found.delta is not None else None
+
+    return {
+        "verdict": Column(title, lambda row: verdict_words(test(row)) or otherwise(row)),
+        "n": column("n", paired_count, drop=1),
+        "delta": column("Δ", lambda v: Number(v.delta, numbers.delta(v.delta))),
+        "plot": Column("Δ against 0", plot, only="page", style="plot"),
+        "interval": column("95% interval", interval_text, drop=2),
+        "wins": column(
+            "W–L–T", lambda v: Number(v.wins - v.losses, f"{v.wins}–{v.losses}–{v.ties}"), 3
+        ),
+        "p": column("p", lambda v: Number(v.p, numbers.p_value(v.p))),
+        "threshold": column("Holm", lambda v: Number(v.threshold, numbers.p_value(v.threshold)), 4),
+    }
+
+
+def interval_legend(verdicts: Iterable[Verdict | None]) -> str:
+    tests = [verdict for verdict in verdicts if verdict and verdict.p is not None]
+    parts = ["Intervals are uncorrected."] if any(test.ci for test in tests) else []
+    if any(test.ci and not test.ci_reliable for test in tests):
+        parts.append("~ marks an unreliable one: fewer than 10 items differ.")
+    if any(test.ci is None for test in tests):
+        parts.append("With 5 items or fewer there is no interval, and p cannot reach 0.05.")
+    return " ".join(parts)

@@ -1,0 +1,1 @@
+"""The site: its pages, served live or written to a folder."""

@@ -1,0 +1,33 @@
+"""The project that this process serves or builds."""
+
+from dataclasses import dataclass
+from threading import Lock
+
+from catalog.config import locate
+from catalog.export.site import Site
+from catalog.project import Project
+from catalog.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Active:
+    site: Site
+    workspace: Workspace | None = None  # only a server has one: a build is given no text
+
+
+_active: Active | None = None
+_lock = Lock()
+
+
+def activate(chosen: Active | None) -> None:
+    global _active
+    _active = chosen
+
+
+def active() -> Active:
+    """What was activated, else the static site of the project that `EVAL_HOME` names."""
+    global _active
+    with _lock:
+        if _active is None:
+            _active = Active(Site.of(Project.open(locate(None))))
+        return _active

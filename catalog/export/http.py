@@ -1,0 +1,52 @@
+"""The site's files, and the project's data tree, over HTTP."""
+
+from pathlib import PurePosixPath
+
+from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
+
+from catalog.adapters.files import file_inside
+from catalog.adapters.harness.layout import Layout
+from catalog.display import Document, Link, Paragraph, Target
+from catalog.errors import Refusal
+from catalog.export.active import active
+
+_TYPES = {
+    ".html": "text/html",
+    ".js": "text/javascript",
+    ".css": "text/css",
+    ".svg": "image/svg+xml",
+}
+
+
+def site_file(request: HttpRequest, path: str) -> HttpResponse:
+    current = active()
+    try:
+        content = current.site.file(path)
+    except Refusal as refusal:
+        if current.workspace is None:
+            raise  # a build must stop, not write the refusal as a page
+        return message_page(path, "This page cannot be shown", str(refusal), 409)
+    if content is None:
+        return message_page(path, "Not found", "There is no such page.", 404)
+    return HttpResponse(
+        content, content_type=f"{_TYPES[PurePosixPath(path).suffix]}; charset=utf-8"
+    )
+
+
+def data_file(request: HttpRequest, path: str) -> HttpResponseBase:
+    """A file under `data/`, always as plain text, so that an item's HTML cannot run."""
+    workspace = active().workspace
+    local = workspace is not None and workspace.disclosure.local
+    found = (
+        file_inside(Layout.of(workspace.project.root).data, path) if workspace and local else None
+    )
+    if found is None:
+        return message_page(f"data/{path}", "Not found", "There is no such file.", 404)
+    return FileResponse(found.open("rb"), content_type="text/plain; charset=utf-8")
+
+
+def message_page(path: str, title: str, message: str, status: int) -> HttpResponse:
+    home = Paragraph(Link("Go to the overview", Target("home")))
+    return HttpResponse(
+        active().site.render(Document(title, [Paragraph(message), home]), path), status=status
+    )

@@ -1,0 +1,103 @@
+"""What surrounds every page: the menu, the banners, and the options of one publication."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from django.template.loader import render_to_string
+from django.utils.safestring import mark_safe
+
+from catalog import __version__
+from catalog.display import Document, Target
+from catalog.display.blocks import blocks_html
+from catalog.display.escaping import printable, shell_line
+from catalog.display.targets import HtmlPage
+from catalog.periods import LABELS
+
+MENU = {
+    "Goals": {"goals": "Goals"},
+    "Data": {
+        "datasets": "Datasets",
+        "references": "References",
+        "labels": "Labels",
+        "captures": "Captures",
+    },
+    "Evals": {
+        "arms": "Arms",
+        "across": "Across datasets",
+        "metrics": "Metrics",
+        "inspect": "Inspector",
+    },
+    "Work": {"activity": "Activity", "changes": "Changes"},
+    "Help": {"method": "Method"},
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class SiteOptions:
+    links: tuple[tuple[str, str], ...] = ()  # the parts of a publication: (label, URL or ".")
+    api: str = ""  # where the inspector's API answers; by default `api/` beside the pages
+    head: str = ""  # a deployment's own HTML, trusted as it is
+    about: str = ""  # likewise, for the overview
+    repo: str = ""
+    reviewed: bool = False  # built from published manifests
+
+
+@dataclass(frozen=True, kw_only=True)
+class Shell:
+    name: str
+    notice: str
+    options: SiteOptions
+    kinds: Collection[str]  # the menu's pages that have something to show
+
+    def render(self, document: Document, page: HtmlPage, path: str, command: Sequence[str]) -> str:
+        body = blocks_html(document.blocks, page)
+        local = not self.options.links
+        context = {
+            "root": page.root,
+            "title": printable(document.title),
+            "kicker": document.kicker,
+            "site_name": printable(self.name) if local else self._own_label(),
+            "notice": printable(self.notice),
+            "reviewed": self.options.reviewed,
+            "menu": self._menu(page, document.menu),
+            "switcher": [
+                {
+                    "label": label,
+                    "href": page.root + "index.html" if url == "." else url,
+                    "here": url == ".",
+                }
+                for label, url in self.options.links
+            ],
+            "head": mark_safe(self.options.head),
+            "about": mark_safe(self.options.about if path == "index.html" else ""),
+            "api": self.options.api.rstrip("/") or page.root + "api",
+            "periods": LABELS.items() if document.periodic else (),
+            "body": mark_safe(body),
+            "command": shell_line(("evh", *command)) if command else "",
+            "rows_file": rows_path(path).rpartition("/")[2] if page.deferred_rows else "",
+            "searching": path == "search.html",
+            "inspecting": document.menu == "inspect",
+            "version": __version__,
+        }
+        return render_to_string("page.html", context)
+
+    def _own_label(self) -> str:
+        return next((label for label, url in self.options.links if url == "."), "Catalog")
+
+    def _menu(self, page: HtmlPage, current: str) -> list[dict[str, object]]:
+        groups = {
+            subject: [
+                {"label": label, "href": page.root + Target(kind).path, "here": kind == current}
+                for kind, label in entries.items()
+                if kind in self.kinds
+            ]
+            for subject, entries in MENU.items()
+        }
+        return [
+            {"subject": subject, "entries": found} for subject, found in groups.items() if found
+        ]
+
+
+def rows_path(path: str) -> str:
+    """The file beside a page that holds the later rows of its long tables."""
+    return path.removesuffix(".html") + ".rows.js"

@@ -1,0 +1,30 @@
+from msgspec import Struct
+
+from harness_stats import BETTER, HIGHER, LOWER, WORSE
+
+
+class Verdict(Struct, frozen=True, kw_only=True):
+    """One arm tested against another, over the items that both scored."""
+
+    arm: str
+    against: str
+    verdict: str
+    n: int
+    mean: float | None  # the arm's, over the paired items
+    baseline_mean: float | None
+    delta: float | None
+    ci: tuple[float, float] | None  # 95%, uncorrected
+    ci_reliable: bool
+    wins: int
+    losses: int
+    ties: int
+    p: float | None
+    method: str
+    threshold: float | None  # what p had to be at or under
+    differing: int  # items, or clusters, whose signs were flipped
+    unpaired: int  # scored on one side only, or on both with different content
+    reason: str = ""  # why it is untestable
+
+    @property
+    def significant(self) -> bool:
+        return self.verdict in (BETTER, WORSE, HIGHER, LOWER)

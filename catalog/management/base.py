@@ -1,0 +1,157 @@
+"""What every evh command shares: `--project`, `--json`, refusals and printing."""
+
+import sys
+from argparse import SUPPRESS, ArgumentParser
+from typing import IO, TYPE_CHECKING, Any, ClassVar, cast
+
+import msgspec
+from django.core.management.base import BaseCommand
+
+from catalog import __version__
+from catalog.config import locate
+from catalog.display import Document, Muted
+from catalog.display.blocks import write_document
+from catalog.display.escaping import printable, printable_json
+from catalog.errors import Refusal
+from catalog.project import Project
+from catalog.query import Query, flag, from_values, options
+from catalog.view import View, envelope, to_json
+from catalog.workspace import Workspace
+
+if TYPE_CHECKING:
+    from catalog.display.terminal import Terminal
+
+Options = dict[str, Any]
+
+
+class ProjectCommand(BaseCommand):
+    """Override `add_options` and `run`. A `Refusal` is printed as `ERROR:` and exits with 1."""
+
+    requires_system_checks = ()
+    suppressed_base_arguments = {  # noqa: RUF012
+        "--verbosity",
+        "--settings",
+        "--pythonpath",
+        "--traceback",
+        "--no-color",
+        "--force-color",
+    }
+    prints_json = True
+
+    @property
+    def name(self) -> str:
+        return type(self).__module__.rpartition(".")[2]
+
+    def get_version(self) -> str:
+        return f"evh {__version__}"
+
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> Any:
+        return super().create_parser("evh", subcommand, allow_abbrev=False, **kwargs)
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        self.add_options(parser)
+        parser.add_argument(
+            "--project",
+            metavar="DIR",
+            help="The project's folder, or one result file "
+            "(default: EVAL_HOME, else the nearest folder upward with data/, else this one).",
+        )
+        parser.add_argument(
+            "--adapter", metavar="FILE.py:Class", help="Read it with your own adapter."
+        )
+        if self.prints_json:
+            parser.add_argument("--json", action="store_true", help="Print the result as JSON.")
+
+    def add_options(self, parser: ArgumentParser) -> None:
+        """The command's own flags."""
+
+    def run(self, options: Options) -> int | None:
+        """Do the work, and return the exit code if it is not 0."""
+        raise NotImplementedError
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        try:
+            code = self.run(options)
+        except (Refusal, OSError) as error:
+            if isinstance(error, BrokenPipeError):
+                raise
+            self.stderr.write(f"ERROR: {printable(str(error))}", style_func=str)
+            code = 1
+        if code:
+            sys.exit(code)
+
+    def open_project(self, options: Options, *, may_be_empty: bool = False) -> Project:
+        location, adapter = locate(options["project"]), options["adapter"] or ""
+        return Project.open(location, adapter=adapter, may_be_empty=may_be_empty)
+
+    def show(self, result: object, document: Document, options: Options) -> None:
+        """Print the result as JSON if that was asked for, else its document."""
+        if options.get("json"):
+            self.print_json(result)
+        else:
+            write_document(document, self.terminal(options))
+
+    def print_json(self, result: object) -> None:
+        text = msgspec.json.format(to_json(envelope(self.name, result))).decode()
+        self.stdout.write(printable_json(text))
+
+    def terminal(self, options: Options) -> "Terminal":
+        from catalog.display.terminal import Terminal  # rich is not needed for --json
+
+        given = (
+            flag(f"--{name}", options[name]) for name in ("project", "adapter") if options.get(name)
+        )
+        stream = cast(IO[str], self.stdout._out)
+        return Terminal(stream, project_words=[word for words in given for word in words])
+
+
+class ViewCommand(ProjectCommand):
+    """A view as a command. Its flags come from the view's query."""
+
+    view: ClassVar[View[Any, Any]]
+
+    def __init_subclass__(cls) -> None:
+        if hasattr(cls, "view"):
+            cls.help = cls.view.purpose
+
+    def add_options(self, parser: ArgumentParser) -> None:
+        for option in options(self.view.query):
+            said = option.help.replace("%", "%%")
+            if option.positional:
+                count = "+" if option.required else "*"
+                parser.add_argument(
+                    option.name, nargs=count, metavar=option.metavar or None, help=said
+                )
+            elif option.kind is bool:
+                parser.add_argument(
+                    option.flag, dest=option.name, action="store_true", default=SUPPRESS, help=said
+                )
+            else:
+                parser.add_argument(
+                    option.flag,
+                    dest=option.name,
+                    action="append" if option.many else "store",
+                    type=option.kind,
+                    choices=option.choices or None,
+                    required=option.required,
+                    default=SUPPRESS,
+                    metavar=option.metavar or None,
+                    help=f"{said} Default: {option.default}." if option.default else said,
+                )
+
+    def query_of(self, given: Options) -> Query:
+        declared = self.view.query
+        values = {o.name: given[o.name] for o in options(declared) if given.get(o.name) is not None}
+        query: Query = from_values(declared, values)
+        return query
+
+    def run(self, options: Options) -> int | None:
+        query, workspace = self.query_of(options), Workspace(self.open_project(options))
+        result = self.view.compute(workspace, query)
+        if options["json"]:
+            self.print_json(result)
+        else:
+            terminal = self.terminal(options)
+            write_document(self.view.present(result), terminal)
+            terminal.paragraph(Muted(workspace.project.settings.catalog.notice))
+        return self.view.exit_code(result)

@@ -1,0 +1,23 @@
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from catalog.disclosure import LOCAL, Disclosure
+from catalog.project import Project
+from catalog.texts import Texts
+
+if TYPE_CHECKING:
+    from catalog.figures.catalog import Catalog
+
+
+class Workspace:
+    """A listed project, and what the one who asks may see of it."""
+
+    def __init__(self, project: Project, disclosure: Disclosure = LOCAL) -> None:
+        self.project, self.disclosure = project, disclosure
+        self.texts = Texts(project, disclosure)
+
+    @cached_property
+    def catalog(self) -> "Catalog":
+        from catalog.analysis.live import LiveCatalog  # the inspector's commands never need it
+
+        return LiveCatalog(self.project, local=self.disclosure.local)

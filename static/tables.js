@@ -1,0 +1,208 @@
+// Filter, sort, group and page a table over every one of its rows. It computes no figure.
+"use strict";
+
+const Tables = (() => {
+  const PAGE = 10;
+  const collator = new Intl.Collator("en", { numeric: true });
+
+  function element(tag, properties = {}, ...children) {
+    const made = Object.assign(document.createElement(tag), properties);
+    made.append(...children);
+    return made;
+  }
+
+  function select(label, choices, onchange) {
+    const options = choices.map((choice) => element("option", {}, choice));
+    return element("label", {}, `${label} `, element("select", { onchange }, ...options));
+  }
+
+  class Table {
+    constructor(box) {
+      this.box = box;
+      this.settings = JSON.parse(box.dataset.table);
+      this.body = box.querySelector("tbody");
+      this.store = element("tbody");
+      this.store.innerHTML = window.deferredRows?.[box.id] ?? "";
+      if (this.store.rows.length) box.querySelector(".deferred").remove();
+      this.rows = [...this.body.rows, ...this.store.rows];
+      this.limit = this.settings.paged ? PAGE : Infinity;
+      this.words = [];
+      this.chosen = this.settings.facets.map(() => new Set());
+      this.grouping = -1;
+      this.showing = 0;
+      this.addTools();
+      this.addSorting();
+      this.more = element("div", { className: "more" });
+      box.querySelector(".scroll").after(this.more);
+      box.addEventListener("change", () => this.showPicked());
+      document.addEventListener("periodchange", () => this.periodChanged());
+      this.periodChanged();
+    }
+
+    periodChanged() {
+      Periods.apply(this.store);
+      this.draw();
+    }
+
+    change(update) {
+      return (event) => {
+        update(event.target);
+        this.draw();
+      };
+    }
+
+    addTools() {
+      const { groupings, newOrActive } = this.settings;
+      const tools = element("div", { className: "tools" });
+      if (this.rows.length > PAGE) {
+        const oninput = this.change((input) => (this.words = input.value.toLowerCase().split(/\s+/)));
+        const ariaLabel = `Filter ${this.box.querySelector(".scroll").ariaLabel}`;
+        tools.append(element("input", { type: "search", placeholder: "Filter rows", ariaLabel, oninput }));
+      }
+      if (newOrActive) {
+        const onchange = this.change((menu) => (this.showing = menu.selectedIndex));
+        tools.append(select("Show", ["all", "new", "active"], onchange));
+      }
+      if (groupings.length && this.rows.length > 2) {
+        const onchange = this.change((menu) => (this.grouping = menu.selectedIndex - 1));
+        tools.append(select("Group by", ["nothing", ...groupings], onchange));
+      }
+      const facets = this.settings.facets.map((name, i) => this.facet(name, i)).filter(Boolean);
+      if (facets.length) tools.append(element("details", {}, element("summary", {}, "Filters"), ...facets));
+      if (tools.children.length) this.box.prepend(tools);
+    }
+
+    facet(name, index) {
+      const values = [...new Set(this.rows.flatMap((row) => JSON.parse(row.dataset.facets)[index]))];
+      const boxes = values.sort(collator.compare).map((value) => {
+        const onchange = this.change((box) => this.chosen[index][box.checked ? "add" : "delete"](value));
+        return element("label", {}, element("input", { type: "checkbox", onchange }), ` ${value}`);
+      });
+      return boxes.length ? element("fieldset", {}, element("legend", {}, name), ...boxes) : null;
+    }
+
+    addSorting() {
+      const headers = [...this.box.querySelectorAll("thead th")];
+      headers.forEach((header, column) => {
+        if (this.rows.length < 2 || header.matches(".tick, .plot")) return;
+        const onclick = this.change(() => {
+          const numeric = header.matches(".num");
+          const sign = this.sort?.column === column ? -this.sort.sign : numeric ? -1 : 1;
+          this.sort = { column, sign, numeric };
+          headers.forEach((other) => other.removeAttribute("aria-sort"));
+          header.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
+        });
+        header.replaceChildren(element("button", { type: "button", onclick }, ...header.childNodes));
+      });
+    }
+
+    keeps(row) {
+      const active = () => (row.dataset.active ?? "").split(" ").some(Periods.holds);
+      if (this.settings.period === "within" && !active()) return false;
+      if (this.settings.period === "moved" && !this.movement(row).any) return false;
+      if (this.showing === 1 && !Periods.holds(row.dataset.born)) return false;
+      if (this.showing === 2 && !active()) return false;
+      const wanted = (values, i) => !values.size || JSON.parse(row.dataset.facets)[i].some((v) => values.has(v));
+      const text = this.words.length ? [...row.cells].map((cell) => cell.textContent).join(" ").toLowerCase() : "";
+      return this.chosen.every(wanted) && this.words.every((word) => text.includes(word));
+    }
+
+    // What moved most comes first: by the change in runs, then runs, then USD.
+    movement(row) {
+      const [runs, usd, tokens] = ["count", "usd", "tokens"].map((unit) => {
+        const total = row.querySelector(`[data-unit=${unit}]`);
+        return total ? Periods.totalOf(total) : {};
+      });
+      return {
+        any: [runs, usd, tokens].some((total) => total.now || total.before),
+        key: [Math.abs(runs.now - (runs.before ?? 0)), runs.now, usd.now ?? 0],
+      };
+    }
+
+    ordered(rows) {
+      const by = (key, compare) =>
+        rows.map((row) => [key(row), row]).sort(([a], [b]) => compare(a, b)).map(([, row]) => row);
+      if (this.sort) {
+        const { column, sign, numeric } = this.sort;
+        const number = (cell) => parseFloat(cell.dataset.sort ?? cell.textContent.replace(/[^\d.,-]/g, "").replace(/,/g, ""));
+        rows = numeric
+          ? by((row) => number(row.cells[column]), (a, b) => isNaN(a) - isNaN(b) || sign * (a - b) || 0)
+          : by((row) => row.cells[column].textContent, (a, b) => sign * collator.compare(a, b));
+      } else if (this.settings.period === "moved") {
+        rows = by((row) => this.movement(row).key, (a, b) => b[0] - a[0] || b[1] - a[1] || b[2] - a[2]);
+      }
+      return this.grouping < 0 ? rows : by((row) => this.groupOf(row), collator.compare);
+    }
+
+    groupOf(row) {
+      return JSON.parse(row.dataset.groups)[this.grouping];
+    }
+
+    draw() {
+      const kept = this.ordered(this.rows.filter((row) => this.keeps(row)));
+      const shown = kept.slice(0, this.limit);
+      this.store.append(...this.body.querySelectorAll("tr:not(.group)"));
+      this.body.replaceChildren();
+      shown.forEach((row, i) => {
+        if (this.grouping >= 0 && (i === 0 || this.groupOf(shown[i - 1]) !== this.groupOf(row))) {
+          const title = element("th", { colSpan: row.cells.length, scope: "colgroup" }, this.groupOf(row));
+          this.body.append(element("tr", { className: "group" }, title));
+        }
+        row.hidden = false;
+        this.body.append(row);
+      });
+      // A picked row stays in its form, though out of sight.
+      for (const box of this.store.querySelectorAll(":checked")) {
+        this.body.append(Object.assign(box.closest("tr"), { hidden: true }));
+      }
+      this.drawMore(shown.length, kept.length);
+      this.showPicked();
+    }
+
+    drawMore(shown, kept) {
+      const button = (text, limit) =>
+        element("button", { type: "button", onclick: () => this.extend(limit) }, text);
+      const status = element("span", { role: "status" });
+      if (!kept) status.append(this.settings.period && !this.words.length ? "Nothing in this period." : "No row matches.");
+      else if (shown < this.rows.length) status.append(`${shown} of ${kept.toLocaleString("en-US")} rows`);
+      const buttons = shown < kept ? [button(`show ${PAGE} more`, shown + PAGE), button("show all", Infinity)] : [];
+      this.more.replaceChildren(status, ...buttons);
+    }
+
+    extend(limit) {
+      this.limit = limit;
+      this.draw();
+      (this.more.querySelector("button") ?? this.box.querySelector(".scroll")).focus({ preventScroll: true });
+    }
+
+    showPicked() {
+      showPicked(this.box);
+    }
+  }
+
+  function showPicked(box) {
+    const boxes = [...box.querySelectorAll("td.tick input")];
+    const picked = boxes.filter((one) => one.checked);
+    // Only arms of one dataset can be compared.
+    for (const one of boxes) one.disabled = picked.length > 0 && one.dataset.dataset !== picked[0].dataset.dataset;
+    const button = box.querySelector(".inspect-picked");
+    if (button) button.disabled = picked.length === 0;
+    const commands = box.querySelector(".picked");
+    if (!commands) return;
+    commands.hidden = picked.length === 0;
+    for (const code of commands.querySelectorAll("code")) {
+      code.textContent = [code.dataset.start, ...picked.map((one) => one.value)].join(" ");
+    }
+  }
+
+  // Also called for HTML that arrives after the page has loaded.
+  function enhance(root) {
+    for (const box of root.querySelectorAll(".table")) {
+      if (box.dataset.table) new Table(box);
+      else box.addEventListener("change", () => showPicked(box));
+    }
+  }
+
+  enhance(document);
+  return { enhance };
+})();

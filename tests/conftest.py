@@ -1,0 +1,34 @@
+"""Fixtures that many test folders share. Helpers to import are in tests/support/."""
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from catalog.example import write_example
+from tests.support.browser import chromium, page  # noqa: F401
+from tests.support.projects import TODAY
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _own_environment(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("EVAL_HOME", "EVAL_DATA_DIR", "EVAL_GOALS_DIR", "EVAL_RUNS_DIR"):
+            patch.delenv(name, raising=False)
+        patch.setenv("EVH_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def example(tmp_path_factory):
+    """The example project, shared by every test: copy it before you change it."""
+    root = tmp_path_factory.mktemp("shared") / "example"
+    write_example(root, today=TODAY)
+    return root

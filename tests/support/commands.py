@@ -1,0 +1,70 @@
+"""Running `evh`, in this process or as a server."""
+
+import io
+import json
+import re
+import subprocess
+import sys
+import tempfile
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from dataclasses import dataclass
+
+from evh_site.cli import main
+from tests.support.programs import CHECKOUT
+
+EVH = (sys.executable, str(CHECKOUT / "manage.py"))
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def said(self):
+        """Everything printed, with line wrapping undone."""
+        return " ".join((self.out + self.err).split())
+
+
+def evh(*words):
+    out, err, code = io.StringIO(), io.StringIO(), 0
+    with redirect_stdout(out), redirect_stderr(err):
+        try:
+            main([str(word) for word in words])
+        except SystemExit as exit:
+            code = exit.code or 0
+    return Outcome(code, out.getvalue(), err.getvalue())
+
+
+def strict_json(text):
+    def refuse(token):
+        raise AssertionError(f"{token} is not strict JSON")
+
+    return json.loads(text, parse_constant=refuse)
+
+
+def result(*words):
+    """The `result` of a command that must succeed."""
+    outcome = evh(words[0], "--json", *words[1:])
+    assert outcome.code == 0, outcome.err
+    return strict_json(outcome.out)["result"]
+
+
+@contextmanager
+def serving(project, *flags):
+    """A real `evh catalog-serve` on a free port. Gives its URL, ending in a slash."""
+    words = [*EVH, "catalog-serve", "--project", str(project), "--port", "0", *flags]
+    with (
+        tempfile.TemporaryFile() as log,
+        subprocess.Popen(words, stdout=subprocess.PIPE, stderr=log, text=True) as server,
+    ):
+        try:
+            found = next(
+                filter(None, (re.search(r"http://\S+/", line) for line in server.stdout)), None
+            )
+            log.seek(0)
+            assert found, log.read().decode()
+            yield found[0]
+        finally:
+            server.terminate()
