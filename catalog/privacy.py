@@ -2,8 +2,14 @@
 
 import hashlib
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import fields, is_dataclass, replace
 from functools import lru_cache
+from typing import TypeVar, cast
+
+from catalog.records import Note
+
+T = TypeVar("T")
 
 MASK = "(masked)"
 WITHHELD = "(not shown)"
@@ -102,6 +108,7 @@ _EMAIL = re.compile(
     r"(?<![\w.+-])[\w.+-]{1,64}@(?!gold\.|silver\.|labels\.)[\w-]{1,63}(?:\.[\w-]{1,63}){0,5}\.[A-Za-z]{2,24}\b"
 )
 _HOME = re.compile(r"(?:[A-Za-z]:)?[/\\]+(?:home|Users)[/\\]+[^/\\\s]+|(?<![\w.])/root(?=/)")
+_IDS = ("measure", "carried", "runs", "targets", "authored_by", "baseline_run", "promoted_run")
 _ONE_WORD = re.compile(r"[\w.:/+@,=~-]+")
 _RANDOM_RUN = re.compile(r"[A-Za-z0-9]{24}")
 
@@ -170,3 +177,24 @@ def _safe_text(name: str, text: str) -> str:
 
 def _words(name: str) -> list[str]:
     return re.findall(r"[a-z0-9]+", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower())
+
+
+def scrubbed(record: T) -> T:
+    """A record with its free text scrubbed. Ids stay as they are, since links hang on them."""
+    if isinstance(record, str):
+        return cast(T, scrub(record))
+    if isinstance(record, tuple):
+        return cast(T, tuple(map(scrubbed, record)))
+    if isinstance(record, dict):
+        return cast(T, {scrubbed(key): scrubbed(value) for key, value in record.items()})
+    if is_dataclass(record) and not isinstance(record, type):
+        names = (
+            f.name for f in fields(record) if not f.name.endswith("_id") and f.name not in _IDS
+        )
+        return cast(T, replace(record, **{name: scrubbed(getattr(record, name)) for name in names}))
+    return record
+
+
+def note_lines(notes: Iterable[Note], *, local: bool) -> tuple[str, ...]:
+    lines = (note.message(local=local) for note in notes)
+    return tuple(dict.fromkeys(lines if local else map(scrub, lines)))

@@ -18,8 +18,9 @@ INSTALLED_APPS = ["catalog", "inspector", "django_distill"]
 ROOT_URLCONF = "evh_site.urls"
 MIDDLEWARE = ["evh_site.middleware.guard"]
 APPEND_SLASH = False
+TEMPLATES_DIR = _ASSETS / "templates"
 TEMPLATES = [
-    {"BACKEND": "django.template.backends.django.DjangoTemplates", "DIRS": [_ASSETS / "templates"]}
+    {"BACKEND": "django.template.backends.django.DjangoTemplates", "DIRS": [TEMPLATES_DIR]}
 ]
 STATIC_URL = "/static/"
 STATIC_ROOT = _ASSETS / "static"

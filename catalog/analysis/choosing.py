@@ -1,8 +1,9 @@
 """The defaults that every surface shares: which metric, and which baseline."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
+from catalog.metrics import Metric
 from catalog.project import Project
 from catalog.records import Arm
 from catalog.selection import holder
@@ -20,13 +21,14 @@ def default_metric(
     arms: Sequence[Arm],
     held: Iterable[Collection[str]],
     among: Collection[str] = (),
+    describe: Callable[[str], Metric] | None = None,
 ) -> str | None:
     """The metric to compare on. `held` gives each arm's metrics; `among` narrows the choice."""
     counts = Counter(name for names in held for name in names)
     preferred = preferred_metrics(project, arms)
 
     def priority(name: str) -> tuple[object, ...]:
-        metric = project.metric(arms[0].dataset_id, name)
+        metric = describe(name) if describe else project.metric(arms[0].dataset_id, name)
         place = preferred.index(name) if name in preferred else len(preferred)
         neutral, spend = metric.direction == "neutral", metric.kind != "quality"
         # A headline that two arms share beats a side metric that a few more happen to record.

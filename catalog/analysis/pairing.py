@@ -111,14 +111,19 @@ def _why_untestable(paired: Paired) -> str:
 
 
 def corrected(
-    verdicts: Sequence[Verdict], direction: Direction, *, family: int = 0, alpha: float = ALPHA
+    verdicts: Sequence[Verdict],
+    direction: Direction | list[Direction],
+    *,
+    family: int = 0,
+    alpha: float = ALPHA,
 ) -> list[Verdict]:
     """Holm's correction over the verdicts that have a p, in a family of at least `family`."""
     ps = [verdict.p for verdict in verdicts if verdict.p is not None]
     steps = iter(stats.holm(ps, alpha=alpha, family=max(family, len(ps))) if ps else ())
+    directions = direction if isinstance(direction, list) else [direction] * len(verdicts)
     return [
-        verdict if verdict.p is None else _decided(verdict, direction, *_outcome(next(steps)))
-        for verdict in verdicts
+        verdict if verdict.p is None else _decided(verdict, way, *_outcome(next(steps)))
+        for verdict, way in zip(verdicts, directions, strict=True)
     ]
 
 

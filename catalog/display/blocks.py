@@ -16,6 +16,7 @@ class TextColumn:
     cells: Sequence[Inline]
     numeric: bool = False
     drop: int = 0  # where width is short, the highest goes first; 0 never does
+    whole: bool = False
 
 
 class TextSurface(Protocol):

@@ -7,6 +7,7 @@ from typing import TypeAlias
 from urllib.parse import quote
 
 from catalog.display.escaping import escape
+from catalog.display.numbers import MISSING
 from catalog.display.targets import HtmlPage, Target
 
 Span = tuple[str, str]  # text, and its style in a terminal
@@ -15,8 +16,6 @@ _TONE_STYLES = {"better": "green", "worse": "red", "warn": "yellow"}
 
 
 class Piece(ABC):
-    always_shown = False  # True if it can change in the browser, so its column must stay
-
     @abstractmethod
     def html(self, page: HtmlPage) -> str: ...
 
@@ -25,6 +24,10 @@ class Piece(ABC):
 
     def sort_value(self) -> float | None:
         return None
+
+    def has_content(self) -> bool:
+        """Whether a column is worth keeping for it. A piece with no text is a drawing."""
+        return text_of(self) != MISSING
 
 
 Inline: TypeAlias = "str | Piece | Sequence[Inline] | None"
@@ -121,12 +124,14 @@ class Tag(Piece):
 
     text: str
     tone: str = "plain"
+    bracketed: bool = False  # in text, where nothing else sets it apart from a name
 
     def html(self, page: HtmlPage) -> str:
         return f'<span class="tag {escape(self.tone)}">{escape(self.text)}</span>'
 
     def spans(self) -> Iterable[Span]:
-        return [(self.text, _TONE_STYLES.get(self.tone, ""))]
+        text = f"[{self.text}]" if self.bracketed else self.text
+        return [(text, _TONE_STYLES.get(self.tone, ""))]
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,12 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Generic, Literal, TypeVar
 
 from catalog.display.blocks import Block, TextColumn, TextSurface
 from catalog.display.escaping import escape, shell_line
-from catalog.display.inline import Inline, Piece, html_of, text_of
+from catalog.display.inline import Inline, Piece, html_of
 from catalog.display.numbers import MISSING
 from catalog.display.targets import HtmlPage, Target
 
@@ -23,6 +23,7 @@ class Column(Generic[R]):
     numeric: bool = False
     only: Literal["page", "text", None] = None
     drop: int = 0  # in a narrow terminal the highest is left out first; 0 never is
+    whole: bool = False  # an id to copy: a terminal does not wrap it if it can help it
     style: str = ""  # a class for its cells: `prose` wraps, `plot` holds a drawing
 
 
@@ -60,6 +61,7 @@ class Table(Block, Generic[R]):
     active: Callable[[R], Sequence[str]] | None = None  # days, for its "active" filter
     period: Literal["", "within", "moved"] = ""  # keep only the period's rows; order by change
     picker: InspectPicker[R] | CommandPicker[R] | None = None
+    most_in_text: int | None = None  # rows; the rest are in the JSON
     footer: Sequence[Sequence[Inline]] = ()  # rows of one cell for each column
 
     @property
@@ -79,9 +81,16 @@ class Table(Block, Generic[R]):
         if not self.rows:
             out.paragraph(self.when_empty)
             return
+        if self.most_in_text is not None and len(self.rows) > self.most_in_text:
+            replace(self, rows=self.rows[: self.most_in_text]).write(out, level)
+            out.paragraph(f"and {len(self.rows) - self.most_in_text:,} more: see --json")
+            return
         columns = self._cells(skip="page")
         out.table(
-            [TextColumn(c.title, cells + foot, c.numeric, c.drop) for c, cells, foot in columns]
+            [
+                TextColumn(c.title, cells + foot, c.numeric, c.drop, c.whole)
+                for c, cells, foot in columns
+            ]
         )
 
     def html(self, page: HtmlPage, level: int) -> str:
@@ -174,9 +183,11 @@ class Table(Block, Generic[R]):
 
 
 def _has_content(cell: Inline) -> bool:
-    if isinstance(cell, Piece) and cell.always_shown:
-        return True
-    return bool(cell) and text_of(cell) != MISSING
+    if isinstance(cell, str):
+        return cell.strip() not in ("", MISSING)
+    if isinstance(cell, Piece):
+        return cell.has_content()
+    return any(map(_has_content, cell or ()))
 
 
 def _data(name: str, value: object) -> str:

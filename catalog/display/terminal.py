@@ -77,7 +77,9 @@ class Terminal:
                 words = cells[0].plain.split() or [""]
                 width = max(*map(cell_len, words), *(cell.cell_len for cell in cells[1:]))
             least.append(
-                width if column.numeric else min(width, _NARROWEST_TEXT + 12 * (not least))
+                width
+                if column.numeric or column.whole
+                else min(width, _NARROWEST_TEXT + 12 * (not least))
             )
         kept = list(range(len(columns)))
 

@@ -1,2 +1,147 @@
-class Catalog:
-    pass
+"""All that a catalog view may read: figures, built from runs or read back from a file."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from functools import cached_property
+
+import msgspec
+from msgspec import Struct
+
+from catalog.errors import Refusal
+from catalog.figures.across import Across
+from catalog.figures.contents import Contents
+from catalog.figures.measures import Board, Measures
+from catalog.figures.outline import ArmFacts, Outline
+from catalog.records import Capture, Goal, Reference, Round, Spend
+from harness_stats import Direction
+
+
+class Figures(Struct, frozen=True, kw_only=True):
+    """One dataset's figures."""
+
+    outline: Outline
+    measures: Measures
+    contents: Contents
+
+
+class ConfigFacts(Struct, frozen=True, kw_only=True):
+    config_id: str
+    model: str
+    provider: str
+    goal: str
+
+
+class ProjectFigures(Struct, frozen=True, kw_only=True):
+    """What belongs to no one dataset."""
+
+    name: str
+    notice: str
+    dataset_ids: tuple[str, ...]
+    configs: dict[str, ConfigFacts]
+    goals: dict[str, Goal]
+    rounds: tuple[Round, ...]
+    captures: tuple[Capture, ...]
+    judge_spend: tuple[Spend, ...]  # on no known dataset
+    notes: tuple[str, ...]
+    goal_notes: dict[str, tuple[str, ...]]
+
+
+class Snapshot(Struct, frozen=True, kw_only=True):
+    """Every figure of a project. The same pages are built from it as from the runs."""
+
+    project: ProjectFigures
+    across: Across
+    datasets: dict[str, Figures]
+
+    def to_json(self) -> bytes:
+        return msgspec.json.encode(self)
+
+    @classmethod
+    def from_json(cls, data: bytes) -> "Snapshot":
+        return msgspec.json.decode(data, type=cls)
+
+
+class Catalog(ABC):
+    """Each part is asked for on its own, so that a view pays only for what it shows."""
+
+    project: ProjectFigures
+
+    @abstractmethod
+    def outline(self, dataset_id: str) -> Outline: ...
+
+    @abstractmethod
+    def measures(self, dataset_id: str) -> Measures: ...
+
+    @abstractmethod
+    def contents(self, dataset_id: str) -> Contents: ...
+
+    @abstractmethod
+    def across(self, configs: Sequence[str] = (), baseline: str = "") -> Across:
+        """With no arguments, the comparison that the static page shows."""
+
+    def boards(
+        self, dataset_id: str, metric: str, direction: Direction | None, arm_ids: Sequence[str]
+    ) -> tuple[Board, ...]:
+        """Leaderboards other than the usual ones. They need the per-item scores."""
+        raise Refusal("Only the usual leaderboard is on record here: the runs are not at hand.")
+
+    @cached_property
+    def outlines(self) -> dict[str, Outline]:
+        return {dataset_id: self.outline(dataset_id) for dataset_id in self.project.dataset_ids}
+
+    @cached_property
+    def arms(self) -> dict[str, ArmFacts]:
+        return {i: arm for outline in self.outlines.values() for i, arm in outline.arms.items()}
+
+    @cached_property
+    def references(self) -> dict[str, Reference]:
+        return {r.reference_id: r for outline in self.outlines.values() for r in outline.references}
+
+    @cached_property
+    def arms_by_metric(self) -> dict[str, list[ArmFacts]]:
+        found: dict[str, list[ArmFacts]] = {}
+        for arm in self.arms.values():
+            for name in self.measures(arm.dataset_id).arms[arm.arm_id].means:
+                found.setdefault(name, []).append(arm)
+        return dict(sorted(found.items()))
+
+    def goals_on(self, dataset_id: str) -> list[Goal]:
+        return self._goals_by_dataset.get(dataset_id, [])
+
+    @cached_property
+    def _goals_by_dataset(self) -> dict[str, list[Goal]]:
+        found: dict[str, list[Goal]] = {}
+        for goal in self.project.goals.values():
+            for entry in goal.datasets:
+                found.setdefault(entry.dataset_id, []).append(goal)
+        return found
+
+    def figures(self, dataset_id: str) -> Figures:
+        return Figures(
+            outline=self.outline(dataset_id),
+            measures=self.measures(dataset_id),
+            contents=self.contents(dataset_id),
+        )
+
+    def snapshot(self) -> Snapshot:
+        datasets = {dataset_id: self.figures(dataset_id) for dataset_id in self.project.dataset_ids}
+        return Snapshot(project=self.project, across=self.across(), datasets=datasets)
+
+
+class StoredCatalog(Catalog):
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.project, self._snapshot = snapshot.project, snapshot
+
+    def outline(self, dataset_id: str) -> Outline:
+        return self._snapshot.datasets[dataset_id].outline
+
+    def measures(self, dataset_id: str) -> Measures:
+        return self._snapshot.datasets[dataset_id].measures
+
+    def contents(self, dataset_id: str) -> Contents:
+        return self._snapshot.datasets[dataset_id].contents
+
+    def across(self, configs: Sequence[str] = (), baseline: str = "") -> Across:
+        if configs or baseline:
+            raise Refusal("Only the usual comparison is on record here: the runs are not at hand.")
+        return self._snapshot.across

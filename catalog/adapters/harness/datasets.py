@@ -95,7 +95,7 @@ def items_sha256(items: Iterable[tuple[str, str]]) -> str:
 class DatasetListing:
     def __init__(self, files: Files, layout: Layout) -> None:
         self._files, self._layout = files, layout
-        self._field_sets = {
+        self.field_sets = {
             path.stem: path
             for path in files.children(layout.data / "fields")
             if path.suffix in (".yaml", ".yml")
@@ -180,7 +180,7 @@ class DatasetListing:
     def _with_fields(self, dataset: Dataset, record: DatasetRecord) -> Dataset:
         if profile := self._profiles.get(dataset.dataset_id):
             dataset = replace(dataset, files=(*dataset.files, self._files.name(profile)))
-        if path := self._field_sets.get(record.fieldset):
+        if path := self.field_sets.get(record.fieldset):
             with self._files.noting(path, dataset_id=dataset.dataset_id):
                 fields = tuple(map(_field, to_schema(self._files.yaml(path), _FieldSet).fields))
                 return replace(

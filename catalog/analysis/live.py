@@ -1,0 +1,151 @@
+"""The catalog of a listed project: each part of its figures is built when first asked for."""
+
+from collections.abc import Callable, Sequence
+from threading import RLock
+from typing import Any, TypeVar
+
+from catalog.analysis import across
+from catalog.analysis.bench import Bench
+from catalog.analysis.contents import contents
+from catalog.analysis.evidence import earlier_round, evidence
+from catalog.analysis.goals import decisions
+from catalog.analysis.leaderboard import boards
+from catalog.analysis.outline import outline, project_figures
+from catalog.analysis.store import Store, dataset_digest
+from catalog.figures.across import Across, AcrossDataset
+from catalog.figures.catalog import Catalog
+from catalog.figures.contents import Contents
+from catalog.figures.measures import Board, Measures
+from catalog.figures.outline import Outline
+from catalog.project import Project
+from harness_stats import Direction
+
+T = TypeVar("T")
+
+
+class LiveCatalog(Catalog):
+    def __init__(self, source: Project, *, local: bool = False, store: Store | None = None) -> None:
+        """`local` lets notes carry their details. A `store` keeps figures between builds."""
+        self.project = project_figures(source, local=local)
+        self._source, self._local, self._store = source, local, store
+        self._parts: dict[tuple[str, str], Any] = {}
+        self._last_bench: Bench | None = None
+        self._lock = RLock()
+        self._usual = across.usual_configs(source)
+        self._usual_baseline = across.usual_baseline(source, self._usual)
+
+    def outline(self, dataset_id: str) -> Outline:
+        return self._once(
+            "outline", dataset_id, lambda: outline(self._source, dataset_id, local=self._local)
+        )
+
+    def contents(self, dataset_id: str) -> Contents:
+        return self._once(
+            "contents", dataset_id, lambda: contents(self._source, dataset_id, local=self._local)
+        )
+
+    def measures(self, dataset_id: str) -> Measures:
+        return self._stored(
+            "measures", dataset_id, Measures, lambda: _measures(self._bench(dataset_id))
+        )
+
+    def boards(
+        self, dataset_id: str, metric: str, direction: Direction | None, arm_ids: Sequence[str]
+    ) -> tuple[Board, ...]:
+        with self._lock:
+            return boards(
+                self._bench(dataset_id), metric=metric, direction=direction, arm_ids=arm_ids
+            )
+
+    def across(self, configs: Sequence[str] = (), baseline: str = "") -> Across:
+        if not (configs or baseline):
+            usual = self._usual, self._usual_baseline
+            return self._once(
+                "across", "", lambda: across.across(self._source, *usual, self._usual_column)
+            )
+        configs = list(dict.fromkeys([*(configs or self._usual), *filter(None, [baseline])]))
+        baseline = baseline or across.usual_baseline(self._source, configs)
+        return across.across(
+            self._source, configs, baseline, lambda d: self._column(d, configs, baseline)
+        )
+
+    def prepare(self, dataset_id: str) -> dict[tuple[str, str], Any]:
+        """Build a dataset's costly parts while its scores are at hand. Gives them for `adopt`."""
+        self.measures(dataset_id)
+        self.contents(dataset_id)
+        self._usual_column(dataset_id)
+        return {
+            key: self._parts[key]
+            for part in ("measures", "contents", "column")
+            if (key := (part, dataset_id))
+        }
+
+    def adopt(self, parts: dict[tuple[str, str], Any]) -> None:
+        """Take in what another process prepared."""
+        self._parts.update(parts)
+
+    def _usual_column(self, dataset_id: str) -> AcrossDataset | None:
+        usual = self._usual, self._usual_baseline
+        kind: Any = AcrossDataset | None
+        found: AcrossDataset | None = self._stored(
+            "column", dataset_id, kind, lambda: self._column(dataset_id, *usual), repr(usual)
+        )
+        return found
+
+    def _column(
+        self, dataset_id: str, configs: Sequence[str], baseline: str
+    ) -> AcrossDataset | None:
+        with self._lock:
+            found = self.measures(dataset_id).boards
+            return across.on_dataset(self._bench(dataset_id), found, configs, baseline)
+
+    def _bench(self, dataset_id: str) -> Bench:
+        """Only the last is kept, since a bench holds per-item scores."""
+        if self._last_bench is None or self._last_bench.dataset_id != dataset_id:
+            self._last_bench = Bench(self._source, dataset_id, local=self._local)
+        return self._last_bench
+
+    def _once(self, part: str, dataset_id: str, build: Callable[[], T]) -> T:
+        if (part, dataset_id) not in self._parts:
+            with self._lock:
+                if (part, dataset_id) not in self._parts:
+                    self._parts[part, dataset_id] = build()
+        found: T = self._parts[part, dataset_id]
+        return found
+
+    def _stored(
+        self, part: str, dataset_id: str, kind: type[T], build: Callable[[], T], given: str = ""
+    ) -> T:
+        def recall() -> T:
+            digest = self._once("digest", dataset_id, lambda: self._digest(dataset_id))
+            if self._store is None or digest is None:
+                return build()
+            return self._store.get((part, given, digest, str(self._local)), kind, build)
+
+        return self._once(part, dataset_id, recall)
+
+    def _digest(self, dataset_id: str) -> str | None:
+        if self._store is None:
+            return None
+        source = self._source
+        earlier = (earlier_round(source, r) for r in source.rounds if r.dataset_id == dataset_id)
+        digests = [
+            dataset_digest(source, d)
+            for d in sorted({dataset_id, *(r.dataset_id for r in earlier if r)})
+        ]
+        return None if None in digests else repr((dataset_id, digests))
+
+
+def _measures(bench: Bench) -> Measures:
+    arms, project = bench.read_all(), bench.project
+    names = sorted({name for measures in arms.values() for name in measures.means})
+    rounds = (
+        r for r in project.rounds if r.dataset_id == bench.dataset_id and r.goal_id in project.goals
+    )
+    return Measures(
+        metrics={name: bench.metric(name) for name in names},
+        arms=arms,
+        boards=boards(bench),
+        decisions=tuple(decisions(bench)),
+        rounds=tuple(evidence(bench, round_) for round_ in rounds),
+    )

@@ -1,0 +1,127 @@
+"""Figures kept between builds, outside the project.
+
+An entry's name is the hash of all that it was computed from: the files' bytes, the records and
+this program's own source. So an entry can be missing, but never stale.
+"""
+
+import hashlib
+import os
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cache
+from io import BufferedReader
+from pathlib import Path
+from typing import TypeVar, cast
+
+import msgspec
+import numpy as np
+
+import catalog
+import harness_stats
+from catalog.adapters.files import MAX_STREAM_BYTES
+from catalog.adapters.parsing import Damage
+from catalog.project import Project
+from catalog.records import Arm
+
+T = TypeVar("T")
+
+MAX_STORE_BYTES = 256 * 2**20
+
+
+class Store:
+    def __init__(self, folder: Path | None = None, limit: int = MAX_STORE_BYTES) -> None:
+        home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
+        self.folder = (folder or Path(os.environ.get("EVH_CACHE_DIR") or f"{home}/evh")) / "figures"
+        self._limit = limit
+
+    def get(self, key: Sequence[str], kind: type[T], build: Callable[[], T]) -> T:
+        path = self.folder / digest_of(repr((program_digest(), *key)))
+        with suppress(OSError, msgspec.DecodeError):
+            check, _, body = path.read_bytes().partition(b"\n")
+            if check.decode("latin-1") == hashlib.sha256(body).hexdigest():
+                found = msgspec.msgpack.decode(body, type=kind)
+                os.utime(path)  # so that trimming takes the least recently used
+                return found
+        value = build()
+        body = msgspec.msgpack.encode(value)
+        with suppress(OSError):  # a cache that cannot be written only costs time
+            self.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+            with tempfile.NamedTemporaryFile(dir=self.folder, delete=False) as entry:
+                entry.write(hashlib.sha256(body).hexdigest().encode() + b"\n" + body)
+            Path(entry.name).replace(path)
+        return value
+
+    def trim(self) -> None:
+        with suppress(OSError):
+            entries = sorted(
+                ((path.stat(), path) for path in self.folder.iterdir()),
+                key=lambda e: -e[0].st_mtime,
+            )
+            held = 0
+            for status, path in entries:
+                held += max(status.st_size, 4096)
+                if held > self._limit:
+                    path.unlink()
+
+
+def digest_of(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()
+
+
+@cache
+def program_digest() -> str:
+    digest = hashlib.sha256(f"{sys.version} {np.__version__}".encode())
+    for package in (catalog, harness_stats):
+        for path in sorted(Path(package.__path__[0]).rglob("*.py")):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+def input_hashes(project: Project, arm: Arm) -> dict[str, str | None]:
+    """The SHA-256 of each file that the arm's numbers come from, or None if it cannot be read."""
+    files, hashes = project.adapter_of(arm).files, dict[str, str | None]()
+    for name in dict.fromkeys(name for run in (*arm.runs, *arm.left_out) for name in run.files):
+        try:
+            with files.open(files.root / name, MAX_STREAM_BYTES) as stream:
+                hashes[name] = hashlib.file_digest(
+                    cast(BufferedReader, stream), "sha256"
+                ).hexdigest()
+        except Damage:
+            hashes[name] = None
+    return hashes
+
+
+def dataset_digest(project: Project, dataset_id: str) -> str | None:
+    """None where a project's own adapter is at work, since its code could read anything."""
+    if not all(
+        type(adapter).__module__.startswith("catalog.adapters.") for adapter in project.adapters
+    ):
+        return None
+    arms = project.arms_on(dataset_id)
+    hashes = [input_hashes(project, arm) for arm in arms]
+    if not all(own and all(own.values()) for own in hashes):
+        return None
+    goal_ids = {
+        *(run.goal for arm in arms for run in arm.runs),
+        *(r.goal_id for r in project.rounds),
+    }
+    goal_ids |= {goal.goal_id for goal in project.goals_on(dataset_id)}
+    bases = {arm.against.id for arm in arms}
+    records = (
+        project.datasets[dataset_id],
+        arms,
+        hashes,
+        [goal for goal in project.goals.values() if goal.goal_id in goal_ids],
+        project.rounds,
+        [baseline for baseline in project.baselines if baseline.dataset_id == dataset_id],
+        [
+            r
+            for r in project.references.values()
+            if r.reference_id in bases or r.dataset_id == dataset_id
+        ],
+        [(s.label_set_id, s.source, s.config_id) for s in project.label_sets.values()],
+        project.settings,
+    )
+    return digest_of(repr(records))

@@ -1,0 +1,177 @@
+"""Writing the site to a folder: only what changed, and never over a file that is not ours."""
+
+import hashlib
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+from django_distill.renderer import DistillRenderer, render_pattern
+from django_distill.urls import get_distilled_url_by_name
+from filelock import FileLock, Timeout
+from msgspec import Struct
+
+from catalog.adapters.files import file_inside
+from catalog.analysis.live import LiveCatalog
+from catalog.errors import Refusal, listed
+from catalog.export.active import Active, activate
+from catalog.export.site import Site
+from catalog.export.workers import spread
+from catalog.progress import tracked
+
+RECORD, LOCK, STAGING = ".evh-build.json", ".evh-build.lock", ".evh-build.staging"
+LOCK_PATIENCE = 600  # seconds to wait for another build into the same folder
+_WORTH_FORKING = 150  # arms, or pages
+
+
+class Made(Struct, frozen=True):
+    """What one page was made from, and the hash of each file that it gave."""
+
+    fingerprint: str
+    files: dict[str, str]
+
+
+class Record(Struct, frozen=True):
+    pages: dict[str, Made] = {}
+    # What a build was about to move into place. If it was killed, these files are ours too.
+    pending: dict[str, list[str]] = {}
+
+    def owned(self) -> dict[str, set[str]]:
+        hashes = {name: set(own) for name, own in self.pending.items()}
+        for made in self.pages.values():
+            for name, sha256 in made.files.items():
+                hashes.setdefault(name, set()).add(sha256)
+        return hashes
+
+
+class Built(Struct, frozen=True, kw_only=True):
+    out: str
+    pages: int
+    written: int
+    removed: int
+
+
+def build(site: Site, out: Path) -> Built:
+    out.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(out / LOCK, timeout=LOCK_PATIENCE):
+            shutil.rmtree(out / STAGING, ignore_errors=True)
+            try:
+                return _build(site, out)
+            finally:
+                shutil.rmtree(out / STAGING, ignore_errors=True)
+    except Timeout:
+        raise Refusal(
+            f"Another build is still writing to {out}. Try again when it has ended."
+        ) from None
+
+
+def _build(site: Site, out: Path) -> Built:
+    before = _read_record(out)
+    _prepare_figures(site)
+    paths = site.main_paths()
+    fingerprints = {path: site.fingerprint(path) for path in paths}
+    after = {
+        path: made
+        for path in paths
+        if (made := before.pages.get(path))
+        and made.fingerprint == fingerprints[path]
+        and all(_hash(out / name) == sha256 for name, sha256 in made.files.items())
+    }
+    stale = [path for path in paths if path not in after]
+    staged = _stage(site, out / STAGING, stale)
+    after |= {
+        path: Made(fingerprints[path], files) for path, files in zip(stale, staged, strict=True)
+    }
+    fresh = {name: sha256 for files in staged for name, sha256 in files.items()}
+    removed = _install(out, before.owned(), fresh, after)
+    return Built(out=str(out), pages=len(site.pages), written=len(fresh), removed=removed)
+
+
+def _prepare_figures(site: Site) -> None:
+    catalog = site.catalog
+    if isinstance(catalog, LiveCatalog):
+        ids = catalog.project.dataset_ids
+        rows = sum(len(o.arms) * (100 + o.dataset.items) for o in catalog.outlines.values())
+        prepared = spread(catalog.prepare, ids, worthwhile=rows > 200 * _WORTH_FORKING)
+        for parts in tracked(prepared, "Computing figures", len(ids)):
+            catalog.adopt(parts)
+
+
+def _stage(site: Site, staging: Path, paths: list[str]) -> list[dict[str, str]]:
+    """Each file goes through django-distill, as with `manage.py distill generate`."""
+    pattern = get_distilled_url_by_name("site")
+
+    def write(path: str) -> dict[str, str]:
+        hashes = {}
+        # Made here first, so that a refusal stops the build in its own words.
+        for name in [path] if path in site.assets else site.files_of(path):
+            content: bytes = render_pattern(pattern, (name,), None)[-1]
+            (staging / name).write_bytes(content)
+            hashes[name] = hashlib.sha256(content).hexdigest()
+        return hashes
+
+    for folder in {(staging / path).parent for path in paths}:
+        folder.mkdir(parents=True, exist_ok=True)
+    activate(Active(site))
+    try:
+        with DistillRenderer():
+            written = spread(write, paths, worthwhile=len(paths) > _WORTH_FORKING)
+            return list(tracked(written, "Writing pages", len(paths)))
+    finally:
+        activate(None)
+
+
+def _install(
+    out: Path, owned: dict[str, set[str]], fresh: dict[str, str], after: dict[str, Made]
+) -> int:
+    """New files first, then changed ones, then removals, so that links work at every moment."""
+    present = {name: _hash(out / name) for name in fresh if (out / name).exists()}
+    if foreign := [
+        name for name, found in present.items() if name not in owned and found != fresh[name]
+    ]:
+        raise Refusal(
+            f"{out} holds files that evh did not write, where its own would go: {listed(foreign)}. "
+            "Nothing was changed. Move them, or give another --out."
+        )
+    pending = {
+        name: sorted({*owned.get(name, ()), *filter(None, [fresh.get(name)])})
+        for name in {*owned, *fresh}
+    }
+    _write_record(out, Record(pending=pending))
+    for name in sorted(fresh, key=lambda name: (name in present, "/" not in name)):
+        (out / name).parent.mkdir(exist_ok=True)
+        (out / STAGING / name).replace(out / name)
+    kept = {name for made in after.values() for name in made.files}
+    # A file that someone has since edited is theirs now.
+    gone = [
+        p
+        for name in owned.keys() - kept
+        if (p := file_inside(out, name)) and _hash(p) in owned[name]
+    ]
+    for path in gone:
+        path.unlink()
+        with suppress(OSError):
+            path.parent.rmdir()
+    _write_record(out, Record(pages=after))
+    return len(gone)
+
+
+def _hash(path: Path) -> str | None:
+    try:
+        return hashlib.sha256(path.read_bytes()).hexdigest()
+    except OSError:
+        return None
+
+
+def _read_record(out: Path) -> Record:
+    try:
+        return msgspec.json.decode((out / RECORD).read_bytes(), type=Record)
+    except (OSError, msgspec.DecodeError):
+        return Record()
+
+
+def _write_record(out: Path, record: Record) -> None:
+    (out / STAGING).mkdir(exist_ok=True)
+    (out / STAGING / RECORD).write_bytes(msgspec.json.encode(record, order="sorted"))
+    (out / STAGING / RECORD).replace(out / RECORD)

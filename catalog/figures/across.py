@@ -1,0 +1,38 @@
+from msgspec import Struct
+
+from catalog.figures.outline import Against
+from catalog.figures.verdicts import Verdict
+from catalog.metrics import Metric
+
+
+class Cell(Struct, frozen=True, kw_only=True):
+    arm: str
+    mean: float
+    complete: bool  # ranked on its leaderboard: not the author, and not a partial run
+    against_baseline: Verdict | None = None
+
+
+class AcrossDataset(Struct, frozen=True, kw_only=True):
+    dataset_id: str
+    metric: Metric
+    against: Against
+    cells: dict[str, Cell]  # by config
+    notes: tuple[str, ...] = ()
+
+
+class Ranking(Struct, frozen=True, kw_only=True):
+    datasets: tuple[str, ...]
+    mean_ranks: dict[str, float]  # best first
+    chi2: float | None = None  # these are None where there are too few datasets
+    f: float | None = None
+    p: float | None = None
+    critical_difference: float | None = None
+
+
+class Across(Struct, frozen=True, kw_only=True):
+    configs: tuple[str, ...]
+    baseline: str
+    datasets: tuple[AcrossDataset, ...]
+    family_size: int
+    ranking: Ranking | None
+    notes: tuple[str, ...]

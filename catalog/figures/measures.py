@@ -1,0 +1,66 @@
+"""What a dataset's per-item scores say: means, leaderboards, decisions and rounds' evidence."""
+
+from msgspec import Struct
+
+from catalog.figures.decisions import Decision, RoundEvidence
+from catalog.figures.outline import Against
+from catalog.figures.verdicts import Verdict
+from catalog.metrics import Metric
+
+
+class Mean(Struct, frozen=True):
+    value: float | None
+    scored: int | None  # None for a run's own recorded mean, which has no per-item values
+    items: int  # that it could have covered
+
+
+class ArmMeasures(Struct, frozen=True, kw_only=True):
+    means: dict[str, Mean]
+    headline: str  # the metric that it is shown by
+    failed: int
+    cost_usd: float | None  # these three are for one item
+    tokens: float | None
+    latency_p50: float | None
+    latency_p95: float | None
+    notes: tuple[str, ...]
+
+
+class BoardRow(Struct, frozen=True, kw_only=True):
+    arm: str
+    label: str
+    rank: int | None
+    mean: float | None
+    scored: int | None
+    items: int
+    runs: int
+    cost_usd: float | None
+    tokens: float | None
+    latency_p95: float | None
+    aside: str  # why it has no rank
+    on_frontier: bool = False
+    against_leader: Verdict | None = None
+    against_baseline: Verdict | None = None
+
+
+class Board(Struct, frozen=True, kw_only=True):
+    """Arms scored against the same thing, each tested against the best mean."""
+
+    dataset_id: str
+    against: Against
+    metric: Metric
+    rows: tuple[BoardRow, ...]
+    leader: str
+    baseline: str
+    not_separated: tuple[str, ...]  # beside the leader
+    cheapest: str  # of the leader and those not separated from it
+    fastest: str
+    cost_by: str  # `cost_usd`, or `tokens` where no cost is on record
+    notes: tuple[str, ...]
+
+
+class Measures(Struct, frozen=True, kw_only=True):
+    metrics: dict[str, Metric]
+    arms: dict[str, ArmMeasures]
+    boards: tuple[Board, ...]  # gold first, judges last
+    decisions: tuple[Decision, ...]
+    rounds: tuple[RoundEvidence, ...]

@@ -1,0 +1,6 @@
+from catalog.management.base import ViewCommand
+from catalog.views import arms
+
+
+class Command(ViewCommand):
+    view = arms.VIEW

@@ -1,0 +1,6 @@
+from catalog.management.base import ViewCommand
+from catalog.views import captures
+
+
+class Command(ViewCommand):
+    view = captures.VIEW

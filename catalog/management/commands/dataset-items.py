@@ -1,0 +1,6 @@
+from catalog.management.base import ViewCommand
+from catalog.views import dataset_items
+
+
+class Command(ViewCommand):
+    view = dataset_items.VIEW

@@ -1,0 +1,6 @@
+from catalog.management.base import ViewCommand
+from catalog.views import datasets
+
+
+class Command(ViewCommand):
+    view = datasets.VIEW

@@ -1,0 +1,6 @@
+from catalog.management.base import ViewCommand
+from catalog.views import leaderboard
+
+
+class Command(ViewCommand):
+    view = leaderboard.VIEW

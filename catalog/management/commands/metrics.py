@@ -1,0 +1,6 @@
+from catalog.management.base import ViewCommand
+from catalog.views import metrics
+
+
+class Command(ViewCommand):
+    view = metrics.VIEW

@@ -1,0 +1,6 @@
+from catalog.management.base import ViewCommand
+from catalog.views import overview
+
+
+class Command(ViewCommand):
+    view = overview.VIEW

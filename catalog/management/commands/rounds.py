@@ -1,0 +1,6 @@
+from catalog.management.base import ViewCommand
+from catalog.views import rounds
+
+
+class Command(ViewCommand):
+    view = rounds.VIEW

@@ -1,0 +1,6 @@
+from catalog.management.base import ViewCommand
+from catalog.views import trace
+
+
+class Command(ViewCommand):
+    view = trace.VIEW

@@ -1,0 +1,6 @@
+from catalog.management.base import ViewCommand
+from catalog.views import validate
+
+
+class Command(ViewCommand):
+    view = validate.VIEW

@@ -1,0 +1,75 @@
+"""Frozen files whose bytes are no longer the ones that were recorded."""
+
+import hashlib
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from catalog.adapters.files import Files, file_inside
+from catalog.adapters.harness import HarnessAdapter
+from catalog.adapters.harness.conditions import dig
+from catalog.adapters.parsing import Damage
+from catalog.errors import listed
+from catalog.project import Project
+from catalog.records import Note
+
+
+def wrong_hashes(project: Project) -> Iterator[Note]:
+    for adapter in project.adapters:
+        if isinstance(adapter, HarnessAdapter):
+            yield from _of_items(adapter)
+            for reference in project.references.values():
+                yield from _of_answers(adapter.files, reference.file, "items_sha256")
+            for labels in project.label_sets.values():
+                yield from _of_answers(adapter.files, labels.file, "items")
+
+
+def _differs(files: Files, path: Path, recorded: object) -> bool:
+    try:
+        return bool(recorded) and hashlib.sha256(files.read(path)).hexdigest() != recorded
+    except Damage:
+        return True
+
+
+def _changed(count: list[str], what: str, file: str) -> Iterator[Note]:
+    if count:
+        yield Note(
+            f"{len(count)} of its {what} no longer match their recorded hash",
+            file,
+            detail=listed(count, 3),
+        )
+
+
+def _of_items(adapter: HarnessAdapter) -> Iterator[Note]:
+    listing = adapter.dataset_listing
+    for dataset in listing.datasets:
+        recorded = {item.item_id: item.sha256 for item in listing.items(dataset.dataset_id)}
+        changed = [
+            item_id
+            for item_id, places in listing.text_places(dataset.dataset_id)
+            if any(
+                (path := file_inside(*place)) and _differs(adapter.files, path, recorded[item_id])
+                for place in places
+            )
+        ]
+        yield from _changed(changed, "items", dataset.files[0] if dataset.files else "")
+        record = listing.records.get(dataset.dataset_id)
+        if record and record.fieldset and record.fieldset not in listing.field_sets:
+            text = f"it names the field set {record.fieldset}, which is not in this project"
+            yield Note(text, dataset.files[0], damage=False)
+
+
+def _of_answers(files: Files, file: str, key: str) -> Iterator[Note]:
+    manifest = files.root / file
+    with suppress(Damage):  # the listing has noted it
+        recorded = dig(files.json(manifest), key) if file else None
+        if isinstance(recorded, Mapping):
+            changed = [
+                item_id
+                for item_id, entry in recorded.items()
+                if (path := file_inside(manifest.parent, f"{item_id}.txt"))
+                and _differs(
+                    files, path, dig(entry, "sha256") if isinstance(entry, dict) else entry
+                )
+            ]
+            yield from _changed(changed, "answers", file)

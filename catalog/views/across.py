@@ -1,0 +1,235 @@
+"""Configs across datasets: a grid of differences, and mean ranks."""
+
+from typing import Annotated
+
+from msgspec import structs
+
+from catalog.analysis.across import FEWEST_DATASETS
+from catalog.display import (
+    Answer,
+    Block,
+    Column,
+    Document,
+    Inline,
+    Link,
+    Muted,
+    Notes,
+    Number,
+    Paragraph,
+    Section,
+    Strong,
+    Table,
+    Tag,
+    Target,
+    TextOnly,
+    WebOnly,
+    joined,
+    numbers,
+)
+from catalog.display.charts import critical_difference
+from catalog.display.verdicts import METHOD, tone_of, verdict_columns
+from catalog.errors import Refusal, unknown
+from catalog.figures.across import Across, AcrossDataset, Cell, Ranking
+from catalog.figures.catalog import Catalog
+from catalog.query import Query, about
+from catalog.selection import split_names
+from catalog.view import View, from_figures
+from catalog.views import names
+from catalog.views.notes import all_notes
+from harness_stats import ALPHA, BETTER, WORSE
+
+Row = tuple[AcrossDataset, str, Cell]
+
+
+class AcrossQuery(Query, frozen=True, kw_only=True):
+    configs: Annotated[
+        tuple[str, ...],
+        about(
+            "Config ids, comma-separated or repeated (default: those on most datasets).",
+            metavar="A,B",
+        ),
+    ] = ()
+    baseline: Annotated[
+        str,
+        about(
+            "The config to test against (default: the promoted one, else the first).", metavar="ID"
+        ),
+    ] = ""
+
+
+def compute(catalog: Catalog, query: AcrossQuery) -> Across:
+    configs = [
+        _config(catalog, name) for name in split_names(query.configs, catalog.project.configs)
+    ]
+    baseline = query.baseline and _config(catalog, query.baseline)
+    if configs and len({*configs, baseline} - {""}) < 2:
+        raise Refusal("Name at least two configs. `evh arms --configs` lists them.")
+    found = catalog.across(configs, baseline)
+    conditions = (f"{d.dataset_id}: {note}" for d in found.datasets for note in d.notes)
+    notes = all_notes(catalog, (d.dataset_id for d in found.datasets))
+    return structs.replace(found, notes=(*found.notes, *conditions, *notes))
+
+
+def _config(catalog: Catalog, name: str) -> str:
+    configs = catalog.project.configs
+    by_model = [i for i, c in configs.items() if name in (c.model, c.model.rpartition("/")[2])]
+    if name in configs or len(by_model) == 1:
+        return name if name in configs else by_model[0]
+    raise unknown("config", name, by_model or configs, "`evh arms --configs` lists them.")
+
+
+def _answer(result: Across) -> Inline:
+    if not result.datasets:
+        return (
+            "No two configs ran on the same datasets yet, so there is nothing to compare across "
+            "them."
+        )
+    claims: list[Inline] = []
+    for config in (config for config in result.configs if config != result.baseline):
+        verdicts = [
+            test.verdict
+            for d in result.datasets
+            if (c := d.cells.get(config)) and (test := c.against_baseline)
+        ]
+        counts = (
+            f" is better on {verdicts.count(BETTER)} and worse on {verdicts.count(WORSE)} of "
+            f"{numbers.plural(len(verdicts), 'dataset')}"
+        )
+        claims.append([Strong(config), counts])
+    more = f"; {len(claims) - 5} more are below" if len(claims) > 5 else None
+    return [
+        f"Against {result.baseline}, counting significant differences only: ",
+        joined(claims[:5], "; "),
+        more,
+        ".",
+    ]
+
+
+def _grid(result: Across) -> Table[AcrossDataset]:
+    def column(config: str) -> Column[AcrossDataset]:
+        def cell(row: AcrossDataset) -> Inline:
+            found = row.cells.get(config)
+            if found is None or (test := found.against_baseline) is None:
+                return Link(names.number(found.mean), Target("arm", found.arm)) if found else None
+            words = Tag(test.verdict.removeprefix("significant: "), tone_of(test.verdict))
+            target = names.inspector([found.arm], baseline=test.against, metric=row.metric.name)
+            return [
+                Number(test.delta, numbers.delta(test.delta)),
+                " ",
+                Link(words, target, title="See its items"),
+            ]
+
+        return Column(
+            f"{config} (mean)" if config == result.baseline else f"{config} (Δ)", cell, numeric=True
+        )
+
+    return Table(
+        "Differences by dataset and config",
+        result.datasets,
+        [
+            Column("Dataset", lambda row: names.link("dataset", row.dataset_id)),
+            Column(
+                "Metric",
+                lambda row: [
+                    names.link("metric", row.metric.name),
+                    Muted(" (lower is better)") if row.metric.direction == "lower" else None,
+                ],
+            ),
+            *map(column, sorted(result.configs, key=lambda config: config != result.baseline)),
+        ],
+        tint=lambda row: names.tint(row.against, False),
+    )
+
+
+def _tests(result: Across) -> Table[Row]:
+    rows = [
+        (d, config, cell)
+        for d in result.datasets
+        for config, cell in d.cells.items()
+        if cell.against_baseline
+    ]
+    tests = verdict_columns(rows, lambda row: row[2].against_baseline)
+    return Table(
+        "Each test",
+        rows,
+        [
+            Column("Dataset", lambda row: names.link("dataset", row[0].dataset_id)),
+            Column("Metric", lambda row: row[0].metric.name, drop=1),
+            Column("Config", lambda row: names.arm_link(row[2].arm, row[1])),
+            *(tests[name] for name in ("verdict", "n", "delta", "interval", "p", "threshold")),
+        ],
+    )
+
+
+def _ranks(ranking: Ranking | None) -> list[Block | None]:
+    count = len(ranking.datasets) if ranking else 0
+    too_few = Paragraph(
+        f"Friedman's test needs at least {FEWEST_DATASETS} datasets on which every config ran, "
+        f"and there {'are ' + str(count) if count else 'are fewer than 2'}: read each dataset on "
+        "its own."
+    )
+    if ranking is None:
+        return [too_few]
+    table = Table[tuple[str, float]](
+        "Mean ranks",
+        list(ranking.mean_ranks.items()),
+        [
+            Column("Config", lambda row: row[0]),
+            Column("Mean rank", lambda row: Number(row[1], f"{row[1]:.3f}"), numeric=True),
+        ],
+    )
+    if ranking.p is None or ranking.critical_difference is None:
+        return [too_few, table]
+    statistic = f"χ² {ranking.chi2:.2f}" + ("" if ranking.f is None else f", F {ranking.f:.2f}")
+    outcome = "The ranks differ" if ranking.p <= ALPHA else "The ranks are not shown to differ"
+    meaning = (
+        f"Two mean ranks are told apart when they lie {ranking.critical_difference:.2f} or more "
+        "apart (Nemenyi)."
+    )
+    caption = "Lower is better. A thick line joins configs that the ranks do not tell apart."
+    return [
+        Paragraph(
+            [
+                f"{outcome} over {count} datasets (Friedman's test: {statistic}, "
+                f"{numbers.p_equals(ranking.p)}). ",
+                meaning if ranking.p <= ALPHA else "So no two configs are told apart by rank.",
+            ]
+        ),
+        critical_difference(ranking.mean_ranks, ranking.critical_difference, caption),
+        table,
+    ]
+
+
+def present(result: Across) -> Document:
+    family: Inline = [
+        f"All {result.family_size} tests form one Holm family (",
+        Link("method", METHOD),
+        "). Each dataset is tested on its own deciding metric, and items are never pooled.",
+    ]
+    evidence: list[Block | None] = [
+        WebOnly([_grid(result)]),
+        TextOnly([_tests(result)]),
+        Paragraph(family, "muted"),
+        Section("Mean ranks", _ranks(result.ranking)),
+        WebOnly([Section("Each test", [_tests(result)])]),
+    ]
+    return Document(
+        "Across datasets",
+        [
+            Answer(_answer(result)),
+            Notes(result.notes, open=3),
+            *(evidence if result.datasets else ()),
+        ],
+        menu="across",
+    )
+
+
+VIEW = View(
+    name="across",
+    purpose="Compare configs over several datasets: each against a baseline config on every "
+    "dataset, under one Holm family, and mean ranks with Friedman's test. Use it for 'is it "
+    "better in general?'.",
+    query=AcrossQuery,
+    compute=from_figures(compute),
+    present=present,
+)

@@ -1,0 +1,131 @@
+from typing import Annotated
+
+from msgspec import Struct
+
+from catalog.display import Answer, Column, Document, Inline, Notes, Table, joined, numbers
+from catalog.display.periods import NewBadge
+from catalog.errors import unknown
+from catalog.figures.catalog import Catalog
+from catalog.periods import Period, PeriodQuery
+from catalog.query import about
+from catalog.records import Capture
+from catalog.view import View, from_figures
+from catalog.views import names
+
+
+class CapturesQuery(PeriodQuery, frozen=True, kw_only=True):
+    capture: Annotated[str, about("Only this capture.", metavar="ID")] = ""
+
+
+class CaptureRow(Struct, frozen=True, kw_only=True):
+    capture: Capture
+    datasets: dict[str, str]  # each with the rule that drew its items
+    label_sets: tuple[str, ...]
+    recorded_arms: dict[str, str]  # each with its label
+    new: bool
+
+
+class Captures(Struct, frozen=True, kw_only=True):
+    period: Period
+    captures: tuple[CaptureRow, ...]
+    warnings: tuple[str, ...]
+
+
+def compute(catalog: Catalog, query: CapturesQuery) -> Captures:
+    period, outlines = query.resolved(), catalog.outlines.values()
+    captures = [c for c in catalog.project.captures if query.capture in ("", c.capture_id)]
+    if query.capture and not captures:
+        raise unknown("capture", query.capture, (c.capture_id for c in catalog.project.captures))
+    rows = (
+        CaptureRow(
+            capture=capture,
+            datasets={
+                o.dataset.dataset_id: o.dataset.sample_rule
+                for o in outlines
+                if o.dataset.capture_id == capture.capture_id
+            },
+            label_sets=tuple(
+                s.label_set_id
+                for o in outlines
+                for s in o.label_sets
+                if s.capture_id == capture.capture_id
+            ),
+            recorded_arms={
+                i: arm.label
+                for i, arm in catalog.arms.items()
+                if arm.capture_id == capture.capture_id
+            },
+            new=period.holds(capture.captured_at),
+        )
+        for capture in sorted(captures, key=lambda c: c.captured_at or "", reverse=True)
+    )
+    return Captures(period=period, captures=tuple(rows), warnings=catalog.project.notes)
+
+
+def _span(row: CaptureRow) -> str:
+    first, last = row.capture.first_record_at, row.capture.last_record_at
+    return f"{numbers.day(first)} to {numbers.day(last)}" if first else ""
+
+
+def _datasets(row: CaptureRow) -> Inline:
+    return joined(
+        ([names.link("dataset", d), rule and f" ({rule})"] for d, rule in row.datasets.items()),
+        "; ",
+    )
+
+
+def present(result: Captures) -> Document:
+    table = Table[CaptureRow](
+        "Captures",
+        result.captures,
+        [
+            Column(
+                "Capture",
+                lambda row: [
+                    row.capture.capture_id,
+                    NewBadge(row.capture.captured_at, result.period),
+                ],
+            ),
+            Column("Continues", lambda row: row.capture.continues, drop=2),
+            Column("Records", lambda row: names.count(row.capture.n_records), numeric=True),
+            Column("Records span", _span),
+            Column("Taken", lambda row: numbers.day(row.capture.captured_at), style="day", drop=1),
+            Column("Importer", lambda row: row.capture.importer, drop=5),
+            Column(
+                "Scrubbed",
+                lambda row: {True: "yes", False: "no", None: ""}[row.capture.scrubbed],
+                drop=3,
+            ),
+            Column("Datasets, and their sample rule", _datasets, style="prose"),
+            Column(
+                "Label sets", lambda row: joined(map(names.label_set_link, row.label_sets)), drop=4
+            ),
+            Column(
+                "Recorded arm",
+                lambda row: joined(names.arm_link(*pair) for pair in row.recorded_arms.items()),
+                drop=4,
+            ),
+        ],
+        when_empty="No capture. One is a folder of production records under data/captures/.",
+    )
+    records = numbers.plural(
+        sum(row.capture.n_records for row in result.captures), "production record"
+    )
+    answer = (
+        Answer(f"{records}, in {numbers.plural(len(result.captures), 'capture')}.")
+        if result.captures
+        else None
+    )
+    return Document(
+        "Captures", [answer, Notes(result.warnings), table], menu="captures", periodic=True
+    )
+
+
+VIEW = View(
+    name="captures",
+    purpose="List the captures of production records, and the datasets, label sets and recorded "
+    "arms made from each. Use it to see where a dataset's items came from.",
+    query=CapturesQuery,
+    compute=from_figures(compute),
+    present=present,
+)

@@ -1,0 +1,153 @@
+from typing import Annotated
+
+from msgspec import Struct
+
+from catalog.display import Answer, Column, Document, Inline, Notes, Table, joined, numbers
+from catalog.errors import Refusal, quoted
+from catalog.figures.catalog import Catalog
+from catalog.figures.outline import Outline
+from catalog.periods import Period
+from catalog.query import about
+from catalog.selection import find_dataset
+from catalog.view import View, from_figures
+from catalog.views import dataset, names
+from catalog.views.notes import listing_notes
+from catalog.views.work import (
+    ListQuery,
+    Work,
+    badge,
+    kept,
+    period_filters,
+    period_line,
+    work_columns,
+    work_on,
+)
+
+
+class DatasetsQuery(ListQuery, frozen=True, kw_only=True):
+    dataset_id: Annotated[str, about("Show this dataset in full.", metavar="ID")] = ""
+    tag: Annotated[
+        tuple[str, ...], about("Only datasets with this tag; repeatable.", metavar="KEY=VALUE")
+    ] = ()
+
+
+class DatasetRow(Struct, frozen=True, kw_only=True):
+    dataset_id: str
+    items: int
+    arms: int
+    parent: str
+    capture: str
+    tags: dict[str, str]
+    references: tuple[str, ...]
+    goals: tuple[str, ...]
+    baseline: str
+    baseline_label: str
+    last_run: str | None
+    work: Work
+
+
+class Datasets(Struct, frozen=True, kw_only=True):
+    period: Period
+    datasets: tuple[DatasetRow, ...]
+    warnings: tuple[str, ...]
+    detail: dataset.DatasetPage | None = None
+
+
+def compute(catalog: Catalog, query: DatasetsQuery) -> Datasets:
+    period = query.resolved()
+    if query.dataset_id:
+        detail = dataset.detail(
+            catalog, find_dataset(catalog.project.dataset_ids, query.dataset_id)
+        )
+        row = row_of(catalog, catalog.outline(query.dataset_id), period)
+        return Datasets(period=period, datasets=(row,), warnings=detail.warnings, detail=detail)
+    rows = [row_of(catalog, outline, period) for outline in catalog.outlines.values()]
+    for tag in query.tag:
+        key, equals, value = tag.partition("=")
+        if not equals:
+            raise Refusal(f"A tag looks like KEY=VALUE, not {quoted(tag)}.")
+        rows = [row for row in rows if row.tags.get(key) == value]
+    rows.sort(key=lambda row: (-row.arms, row.dataset_id))
+    return Datasets(period=period, datasets=kept(rows, query), warnings=listing_notes(catalog))
+
+
+def row_of(catalog: Catalog, outline: Outline, period: Period) -> DatasetRow:
+    facts = outline.dataset
+    baseline = outline.arms.get(outline.baseline.arm) if outline.baseline else None
+    times = (run.created_at for arm in outline.arms.values() for run in arm.runs)
+    return DatasetRow(
+        dataset_id=facts.dataset_id,
+        items=facts.items,
+        arms=len(outline.arms),
+        parent=facts.parent_id,
+        capture=facts.capture_id,
+        tags=facts.tags,
+        references=tuple(reference.reference_id for reference in outline.references),
+        goals=tuple(goal.goal_id for goal in catalog.goals_on(facts.dataset_id)),
+        baseline=baseline.arm_id if baseline else "",
+        baseline_label=baseline.label if baseline else "",
+        last_run=max(filter(None, times), default=None),
+        work=work_on([outline], period, facts.born),
+    )
+
+
+def references_of(row: DatasetRow) -> Inline:
+    return joined((names.tier_of(reference, row.dataset_id) for reference in row.references), " ")
+
+
+def present(result: Datasets) -> Document:
+    if result.detail:
+        return dataset.present(result.detail)
+    rows = result.datasets
+    groupings = {"goal": lambda row: ", ".join(row.goals) or "no goal"}
+    for key in sorted({key for row in rows for key in row.tags})[:12]:
+        groupings[f"tag: {key}"] = lambda row, key=key: row.tags.get(key, "untagged")  # type: ignore[misc]
+    table = Table[DatasetRow](
+        "Datasets",
+        rows,
+        [
+            Column(
+                "Dataset",
+                lambda row: [names.link("dataset", row.dataset_id), badge(row, result.period)],
+            ),
+            Column(
+                "From",
+                lambda r: names.link("dataset", r.parent) or names.capture_link(r.capture),
+                only="page",
+            ),
+            Column(
+                "Tags",
+                lambda row: names.tags(*(f"{k}={v}" for k, v in row.tags.items())),
+                only="page",
+            ),
+            Column("Items", lambda row: names.count(row.items), numeric=True),
+            Column("Arms", lambda row: names.count(row.arms), numeric=True),
+            Column("References", references_of, drop=6),
+            Column("Goals", lambda row: names.links("goal", row.goals), drop=5),
+            Column(
+                "Baseline",
+                lambda r: r.baseline and names.arm_link(r.baseline, r.baseline_label),
+                drop=2,
+            ),
+            Column("Last run", lambda row: numbers.day(row.last_run), style="day", drop=1),
+            *work_columns(),
+        ],
+        when_empty="No dataset to show. Runs name their dataset, and `evh dataset-create` makes "
+        "one.",
+        groupings=groupings,
+        **period_filters(),
+    )
+    arms = numbers.plural(sum(row.arms for row in rows), "arm")
+    answer = Answer(f"{numbers.plural(len(rows), 'dataset')}, with {arms}.")
+    blocks = [answer, Notes(result.warnings), table, period_line(result.period)]
+    return Document("Datasets", blocks, menu="datasets", periodic=True)
+
+
+VIEW = View(
+    name="datasets",
+    purpose="List the datasets with their sizes, arms, references and goals. Use it to find a "
+    "dataset's id. With a dataset id: its leaderboard, arms, fields, labels and versions.",
+    query=DatasetsQuery,
+    compute=from_figures(compute),
+    present=present,
+)

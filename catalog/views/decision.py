@@ -1,0 +1,235 @@
+"""A goal's decision, laid out: the sentence, the steps, the table and the trade-off charts."""
+
+from dataclasses import replace
+
+from catalog.display import (
+    Block,
+    Bullets,
+    Column,
+    Columns,
+    Inline,
+    Link,
+    Muted,
+    Notes,
+    OnPage,
+    Paragraph,
+    Strong,
+    Table,
+    joined,
+    numbers,
+)
+from catalog.display.charts import Point, trade_off
+from catalog.display.verdicts import interval_legend, verdict_columns, verdict_sentence
+from catalog.figures.decisions import Decision, Placing
+from catalog.records import Axis
+from catalog.views import names
+from harness_stats import WORSE
+
+
+def named(decision: Decision, arm_id: str) -> Inline:
+    return names.arm_link(arm_id, decision.label(arm_id)) if arm_id else None
+
+
+def decision_sentence(decision: Decision) -> Inline:
+    leader, chosen = decision.row(decision.leader), decision.row(decision.recommended)
+    measure = names.link("metric", decision.measure)
+    if leader is None:
+        return ["Nothing is recommended. ", decision.steps[2].reason]
+    lead: Inline = [" the best ", measure, f" ({numbers.mean(leader.entrant.mean)})"]
+    if chosen is None:
+        tied = (
+            [named(decision, arm) for arm in decision.finalists[:6]]
+            if len(decision.finalists) > 1
+            else []
+        )
+        left = [" Left in the running: ", joined(tied, last=" and "), "."] if tied else None
+        return [
+            f"Nothing is recommended: {decision.why_none}. ",
+            named(decision, decision.leader),
+            " has",
+            lead,
+            ".",
+            left,
+        ]
+    opening: Inline = [Strong(named(decision, decision.recommended)), " is recommended: "]
+    if chosen is not leader:
+        mean = numbers.mean(chosen.entrant.mean)
+        why: Inline = [
+            "its ",
+            measure,
+            f" ({mean}) is not separated from that of the leader, ",
+            named(decision, decision.leader),
+        ]
+        return [
+            opening,
+            why,
+            f" ({numbers.mean(leader.entrant.mean)}), and it {_tie_break(decision)}.",
+        ]
+    tests = [row.against_leader for row in decision.rows if row.against_leader]
+    if len(decision.contenders) > 1:
+        return [
+            opening,
+            "it has",
+            lead,
+            f", and {_tie_break(decision)} among the {len(decision.contenders)} contenders.",
+        ]
+    if not tests:
+        return [
+            opening,
+            "it is the only eligible arm, with ",
+            measure,
+            f" {numbers.mean(leader.entrant.mean)}.",
+        ]
+    close = sum(test.verdict != WORSE for test in tests)
+    others = (
+        f"though {numbers.plural(close, 'arm is', 'arms are')} not significantly worse"
+        if close
+        else "and every other eligible arm is significantly worse"
+    )
+    return [opening, "it has", lead, f", {others}."]
+
+
+def _tie_break(decision: Decision) -> str:
+    return f"wins the tie-break on {decision.decided_by}"
+
+
+def baseline_sentence(decision: Decision) -> Inline:
+    """The recommended arm, else the leader, against the baseline: one test, uncorrected."""
+    arm = decision.recommended or decision.leader
+    test = (
+        decision.recommended_against_baseline
+        if decision.recommended
+        else decision.leader_against_baseline
+    )
+    if test is None:
+        return "It is the baseline already." if arm and arm == decision.baseline else None
+    return [
+        named(decision, arm),
+        " against the baseline, ",
+        named(decision, decision.baseline),
+        ": ",
+        verdict_sentence(test),
+        ", uncorrected.",
+    ]
+
+
+def steps_list(decision: Decision) -> Bullets:
+    return Bullets(
+        [[Strong(f"{step.name}. "), step.reason] for step in decision.steps], numbered=True
+    )
+
+
+def decision_blocks(decision: Decision) -> list[Block | None]:
+    legend = interval_legend(row.against_leader for row in decision.rows)
+    return [
+        Notes(decision.notes),
+        steps_list(decision),
+        _table(decision),
+        Paragraph(legend, "muted"),
+        charts(decision),
+    ]
+
+
+def _axis_title(axis: Axis) -> str:
+    return axis.name if axis.stat == "mean" else f"{axis.name} ({axis.stat})"
+
+
+def _axis_cell(axis: Axis, row: Placing) -> Inline:
+    value, entrant = row.entrant.axes.get(axis.name), row.entrant
+    if axis.measure == "cost_usd":
+        return [
+            names.cost(value),
+            (entrant.tokens and OnPage(Muted(f" {numbers.count(entrant.tokens)} tok"))) or None,
+        ]
+    if axis.measure == "latency_ms":
+        median = entrant.latency_p50 if axis.stat != "p50" else None
+        return [
+            names.speed(value),
+            None if median is None else OnPage(Muted(f" p50 {numbers.duration(median)}")),
+        ]
+    return names.number(value)
+
+
+def _standing(decision: Decision, row: Placing) -> Inline:
+    reason = "; ".join((*row.flags, *row.out)) or row.reason
+    if row.entrant.arm == decision.recommended:
+        return [Strong("recommended"), f": {reason}"]
+    return (
+        f"contender: {reason}" if row.contender and row.entrant.arm != decision.leader else reason
+    )
+
+
+def _table(decision: Decision) -> Table[Placing]:
+    tests = verdict_columns(
+        decision.rows, lambda row: row.against_leader, title="Against the leader"
+    )
+    family = sum(row.against_leader is not None for row in decision.rows)
+
+    def arm(row: Placing) -> Inline:
+        own = row.entrant
+        return [
+            named(decision, own.arm),
+            names.tags("baseline" if own.arm == decision.baseline else ""),
+        ]
+
+    def test_link(row: Placing) -> Inline:
+        target = names.inspector(
+            [row.entrant.arm], baseline=decision.leader, metric=decision.measure, family=family
+        )
+        return (
+            Link("items", target, title="Open this test in the inspector")
+            if row.against_leader
+            else None
+        )
+
+    def axis_column(axis: Axis) -> Column[Placing]:
+        return Column(_axis_title(axis), lambda row: _axis_cell(axis, row), numeric=True, drop=1)
+
+    return Table(
+        f"Arms of {decision.goal_id} on {decision.dataset_id}",
+        decision.rows,
+        [
+            Column("Arm", arm),
+            Column(decision.measure, lambda row: names.number(row.entrant.mean), numeric=True),
+            Column("Items", lambda row: names.count(row.entrant.items), numeric=True, drop=3),
+            *map(axis_column, decision.axes),
+            Column("Standing", lambda row: _standing(decision, row), style="prose"),
+            replace(tests["verdict"], only="page"),
+            tests["plot"],
+            replace(tests["interval"], only="page"),
+            tests["p"],
+            Column("Test", test_link, only="page"),
+        ],
+        tint=lambda row: names.tint(decision.against, row.entrant.author),
+    )
+
+
+def charts(decision: Decision) -> Columns:
+    drawn: list[Block | None] = []
+    for axis in decision.axes:
+        points = [
+            Point(
+                own.label,
+                value,
+                own.mean,
+                own.arm in decision.frontiers[axis.name],
+                own.arm == decision.recommended,
+            )
+            for own in (row.entrant for row in decision.rows if row.eligible)
+            if (value := own.axes.get(axis.name)) is not None
+        ]
+        if points:
+            title = f"{_axis_title(axis)}, {axis.unit or axis.measure}"
+            limits = [
+                limit if isinstance(limit, float | int) else None
+                for limit in (axis.limit, decision.quality_limit)
+            ]
+            chart = trade_off(points, title, decision.measure, x_limit=limits[0], y_limit=limits[1])
+            drawn.append(
+                replace(
+                    chart,
+                    caption="Eligible arms. Filled points are on the frontier; a ring marks the "
+                    "recommended arm.",
+                )
+            )
+    return Columns(drawn)

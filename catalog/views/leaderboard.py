@@ -1,0 +1,110 @@
+from typing import Annotated
+
+from msgspec import Struct
+
+from catalog.analysis.rounds import find_round
+from catalog.display import Block, Document, Notes, Paragraph, Section
+from catalog.errors import Refusal, quoted, unknown
+from catalog.figures.catalog import Catalog
+from catalog.figures.measures import Board
+from catalog.query import Query, about
+from catalog.selection import find_dataset
+from catalog.view import View, from_figures
+from catalog.views.board import board_blocks, board_title, spend_table
+from catalog.views.notes import dataset_notes
+from harness_stats import Direction
+
+
+class LeaderboardQuery(Query, frozen=True, kw_only=True):
+    dataset_id: Annotated[
+        str, about("The dataset; not needed if there is only one.", metavar="ID")
+    ] = ""
+    metric: Annotated[
+        str, about("Rank by this metric instead of the deciding one.", metavar="M")
+    ] = ""
+    sort: Annotated[str, about("Another name for `metric`.", metavar="M")] = ""
+    asc: Annotated[bool, about("Take lower as better.")] = False
+    desc: Annotated[bool, about("Take higher as better.")] = False
+    match: Annotated[str, about("Only arms whose id or label holds this text.", metavar="TEXT")] = (
+        ""
+    )
+    round: Annotated[str, about("Only the arms in play in this round.", metavar="ID")] = ""
+    goal: Annotated[str, about("The goal that `round` belongs to.", metavar="ID")] = ""
+
+
+class Leaderboard(Struct, frozen=True, kw_only=True):
+    dataset_id: str
+    boards: tuple[Board, ...]
+    warnings: tuple[str, ...]
+
+
+def compute(catalog: Catalog, query: LeaderboardQuery) -> Leaderboard:
+    if query.asc and query.desc:
+        raise Refusal("Give --asc or --desc, not both.")
+    dataset_id, arm_ids = _arms(catalog, query)
+    measures, metric = catalog.measures(dataset_id), query.metric or query.sort
+    if metric and metric not in measures.metrics:
+        raise unknown("metric", metric, measures.metrics, "`evh metrics` lists them.")
+    direction: Direction | None = "lower" if query.asc else "higher" if query.desc else None
+    usual = not (metric or direction or arm_ids)
+    return Leaderboard(
+        dataset_id=dataset_id,
+        boards=measures.boards if usual else catalog.boards(dataset_id, metric, direction, arm_ids),
+        warnings=dataset_notes(catalog, dataset_id),
+    )
+
+
+def _arms(catalog: Catalog, query: LeaderboardQuery) -> tuple[str, list[str]]:
+    """The dataset, and the arms to rank if that is not all of them."""
+    arm_ids: list[str] = []
+    if query.round or query.goal:
+        project = catalog.project
+        round_ = find_round(project.rounds, project.goals, query.goal, query.round)
+        dataset_id = find_dataset(project.dataset_ids, round_.dataset_id)
+        found = (
+            e
+            for e in catalog.measures(dataset_id).rounds
+            if (e.goal_id, e.round_id) == (round_.goal_id, round_.round_id)
+        )
+        arm_ids = [row.arm for evidence in found for row in evidence.rows]
+        if not arm_ids:
+            raise Refusal(f"Round {round_.round_id} has no scored arm in play.")
+    else:
+        with_arms = [d for d, outline in catalog.outlines.items() if outline.arms]
+        dataset_id = find_dataset(
+            catalog.outlines if query.dataset_id else with_arms, query.dataset_id
+        )
+    if query.match:
+        arms = catalog.outline(dataset_id).arms
+        current = arm_ids or [arm.arm_id for arm in arms.values() if not arm.superseded_by]
+        arm_ids = [
+            i for i in current if query.match.casefold() in f"{i} {arms[i].label}".casefold()
+        ]
+        if not arm_ids:
+            raise Refusal(
+                f"No arm on {dataset_id} matches {quoted(query.match)}. `evh arms` lists them."
+            )
+    return dataset_id, arm_ids
+
+
+def present(result: Leaderboard) -> Document:
+    blocks: list[Block | None] = []
+    for index, board in enumerate(result.boards):
+        own = [*board_blocks(board), spend_table(board)]
+        if index == 0:
+            own.insert(1, Notes(result.warnings))
+        blocks += own if len(result.boards) == 1 else [Section(board_title(board), own)]
+    if not blocks:
+        blocks = [Notes(result.warnings), Paragraph("No arm on this dataset has a score yet.")]
+    return Document(result.dataset_id, blocks, kicker="Leaderboard")
+
+
+VIEW = View(
+    name="leaderboard",
+    purpose="Which arm is best on a dataset: each arm tested against the best mean (Holm), the "
+    "arms not separated from it, and the cheapest and fastest of those. Start here when there is "
+    "no goal.",
+    query=LeaderboardQuery,
+    compute=from_figures(compute),
+    present=present,
+)

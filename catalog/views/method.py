@@ -1,0 +1,64 @@
+"""The Method page, which every verdict links to."""
+
+from catalog.display import Answer, Document, Facts, Paragraph, Section
+
+_VERDICTS = (
+    ("significant: better", "The arm beat the other by more than chance explains."),
+    ("significant: worse", "The other beat the arm by more than chance explains."),
+    ("significant: higher, lower", "The same, on a metric where neither way is better."),
+    ("not significant", "These items cannot tell the two apart. It does not say they are equal."),
+    ("identical", "Both scored exactly the same on every shared item."),
+    ("untestable", "They share fewer than two scored items."),
+)
+_SECTIONS = {
+    "The test": (
+        "Both arms answered the same items, so each item gives one difference: the arm's score "
+        "minus the other's. If the arms were equally good, each difference would be as likely to "
+        "be negative as positive. The paired sign-flip test tries every way of flipping those "
+        "signs. Its p is the share of them whose total is at least as far from zero as the real "
+        "one. A small p, 0.05 or less, means that luck in the choice of items is a poor "
+        "explanation.",
+        "Nothing is sampled, so the same scores always give the same p. Repeats are averaged for "
+        "each item first: they make an item's score steadier, but they are not more items. An "
+        "item with no score is left out, never counted as 0.",
+    ),
+    "Many tests at once: Holm's correction": (
+        "Test twenty arms at 0.05 each, and one will probably pass by luck. Holm's correction "
+        "keeps the chance of any false claim in a table at 5%. With m tests, the smallest p must "
+        "be at most 0.05/m, the next at most 0.05/(m − 1), and so on; once one fails, the rest "
+        "fail too. The Holm column shows the bar that each p had to clear. This is why a p under "
+        "0.05 can still read “not significant”.",
+    ),
+    "What “not significant” means": (
+        "Only that these items cannot tell the arms apart. With few items, a large real "
+        "difference can hide: with five or fewer that differ, no result can reach 0.05. Look at "
+        "the interval. If it is narrow and near zero, the arms are close; if it is wide, add "
+        "items. The inspector, and evh power, say how many a given difference needs.",
+    ),
+    "Δ and its interval": (
+        "Δ is the mean difference over the shared items. The 95% interval holds every true "
+        "difference that the test would not reject, so it holds 0 exactly when p is above 0.05. "
+        "It is not corrected for the other tests in its table. When fewer than 10 items differ "
+        "it is too narrow to rely on, and is marked with ~ and a dashed line.",
+    ),
+    "What the test assumes": (
+        "That items are independent, and like the ones you care about. Several questions on one "
+        "passage are not independent: the inspector can flip them as a group. It also assumes "
+        "that, with no real difference, the differences are symmetric about zero; strongly "
+        "skewed ones give more false alarms than 5%. And a leader is picked for having the best "
+        "mean, which flatters it a little.",
+    ),
+    "Across datasets": (
+        "Items from different datasets are never pooled. Each dataset ranks the configs, and "
+        "Friedman's test asks whether the mean ranks differ by more than chance. If they do, two "
+        "configs are told apart when their mean ranks differ by the critical difference or more.",
+    ),
+}
+
+
+def document() -> Document:
+    answer = Answer("Every verdict comes from one test, on the items that two arms both answered.")
+    sections = (
+        Section(title, [Paragraph(text) for text in texts]) for title, texts in _SECTIONS.items()
+    )
+    return Document("Method", [answer, Facts(_VERDICTS), *sections], menu="method")

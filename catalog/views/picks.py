@@ -1,0 +1,81 @@
+from typing import Annotated
+
+from msgspec import Struct
+
+from catalog.analysis.contents import labelled_by
+from catalog.display import Answer, Command, Document, Notes, numbers
+from catalog.errors import Refusal, quoted
+from catalog.figures.contents import WaitingPick
+from catalog.periods import Period, PeriodQuery
+from catalog.query import about
+from catalog.view import View
+from catalog.views.pick_table import extend_words, pick_table
+from catalog.workspace import Workspace
+
+
+class PicksQuery(PeriodQuery, frozen=True, kw_only=True):
+    target: Annotated[str, about("Only picks for this dataset.", flag="--for", metavar="ID")] = ""
+    tag: Annotated[
+        tuple[str, ...], about("Only picks with this tag; repeatable.", metavar="KEY=VALUE")
+    ] = ()
+
+
+class Picks(Struct, frozen=True, kw_only=True):
+    period: Period
+    picks: tuple[WaitingPick, ...]
+    new: int  # picked in the period
+    extendable: tuple[str, ...]  # the datasets that they are for
+    warnings: tuple[str, ...]
+
+
+def compute(workspace: Workspace, query: PicksQuery) -> Picks:
+    project, catalog, period = workspace.project, workspace.catalog, query.resolved()
+    if workspace.disclosure.local:
+        waiting = [
+            WaitingPick(p, labelled_by(project, p)) for p in project.picks if p.action == "pick"
+        ]
+    else:
+        shown = (row for d in catalog.outlines for row in catalog.contents(d).picks)
+        waiting = list({(row.pick.dataset_id, row.pick.item_id): row for row in shown}.values())
+    waiting = [row for row in waiting if query.target in ("", *row.pick.targets)]
+    for tag in query.tag:
+        key, equals, value = tag.partition("=")
+        if not equals:
+            raise Refusal(f"A tag looks like KEY=VALUE, not {quoted(tag)}.")
+        waiting = [row for row in waiting if row.pick.tags.get(key) == value]
+    targets = {target for row in waiting for target in row.pick.targets}
+    return Picks(
+        period=period,
+        picks=tuple(waiting),
+        new=sum(period.holds(row.pick.at) for row in waiting),
+        extendable=tuple(sorted(targets & project.datasets.keys())),
+        warnings=catalog.project.notes,
+    )
+
+
+def present(result: Picks) -> Document:
+    answer = (
+        f"{numbers.plural(len(result.picks), 'pick')} waiting, {result.new} from "
+        f"{result.period.label}."
+    )
+    blocks = [
+        Answer(answer) if result.picks else None,
+        Notes(result.warnings),
+        pick_table(result.picks, when_empty="No pick is waiting. `evh pick` queues an item."),
+        *(
+            Command((*extend_words(d), "--picks"), f"To make the next version of {d}:")
+            for d in result.extendable
+            if not d.startswith("-")
+        ),
+    ]
+    return Document("Picks", blocks)
+
+
+VIEW = View(
+    name="picks",
+    purpose="List the items that wait to join a later version of a dataset, with who picked each "
+    "and why.",
+    query=PicksQuery,
+    compute=compute,
+    present=present,
+)

@@ -1,0 +1,77 @@
+from typing import Annotated
+
+from msgspec import Struct
+
+from catalog.display import Answer, Bullets, Document, Section, numbers
+from catalog.query import Query, about
+from catalog.records import Note
+from catalog.validation import findings
+from catalog.view import View
+from catalog.workspace import Workspace
+
+
+class ValidateQuery(Query, frozen=True, kw_only=True):
+    strict: Annotated[
+        bool, about("Fail on remarks too, such as failed rows or an unfinished run.")
+    ] = False
+
+
+class Finding(Struct, frozen=True):
+    file: str
+    line: int | None
+    message: str
+
+
+class Validation(Struct, frozen=True, kw_only=True):
+    ok: bool
+    arms: int
+    datasets: int
+    problems: tuple[Finding, ...]
+    remarks: tuple[Finding, ...]
+
+
+def compute(workspace: Workspace, query: ValidateQuery) -> Validation:
+    project = workspace.project
+    notes = list(dict.fromkeys(findings(project)))
+
+    def shown(found: list[Note]) -> tuple[Finding, ...]:
+        return tuple(Finding(note.file, note.line, note.message(local=True)) for note in found)
+
+    problems, remarks = (
+        shown([n for n in notes if n.damage]),
+        shown([n for n in notes if not n.damage]),
+    )
+    return Validation(
+        ok=not (problems or (query.strict and remarks)),
+        arms=len(project.arms),
+        datasets=len(project.datasets),
+        problems=problems,
+        remarks=remarks,
+    )
+
+
+def present(result: Validation) -> Document:
+    read = f"{numbers.plural(result.arms, 'arm')} on {numbers.plural(result.datasets, 'dataset')}"
+    found = numbers.plural(len(result.problems), "problem") if result.problems else "No problem"
+    remarks = f", and {numbers.plural(len(result.remarks), 'remark')}" if result.remarks else ""
+    return Document(
+        "Validation",
+        [
+            Answer(f"{found}{remarks}, in {read}."),
+            Section("Problems", [Bullets([finding.message for finding in result.problems])]),
+            Section("Remarks", [Bullets([finding.message for finding in result.remarks])]),
+        ],
+    )
+
+
+VIEW = View(
+    name="validate",
+    purpose="Read every file, and list broken files and lines, wrong hashes, duplicate runs and "
+    "ids that point at nothing. Use it when a number or an arm is missing. Exit 1 if there is a "
+    "problem.",
+    query=ValidateQuery,
+    compute=compute,
+    present=present,
+    exit_code=lambda result: 0 if result.ok else 1,
+    local_only=True,
+)
