@@ -107,7 +107,7 @@ def _leader_reason(goal: Goal, rows: list[Placing], leader: Entrant | None) -> s
         reasons = Counter(why.partition(":")[0] for row in rows for why in (*row.flags, *row.out))
         return f"No arm is eligible: {'; '.join(f'{n} {why}' for why, n in reasons.items())}."
     eligible = numbers.plural(sum(row.eligible for row in rows), "eligible arm")
-    return f"{leader.label} has the best {goal.measure} of {eligible}: {numbers.mean(leader.mean)}."
+    return f"{leader.label} has the best mean of {eligible}: {numbers.mean(leader.mean)}."
 
 
 def _tests_reason(rows: list[Placing]) -> str:

@@ -16,6 +16,7 @@ from catalog.display.blocks import (
     WebOnly,
 )
 from catalog.display.inline import (
+    Aside,
     Code,
     External,
     Inline,
@@ -34,6 +35,7 @@ from catalog.display.targets import Target
 
 __all__ = [
     "Answer",
+    "Aside",
     "Block",
     "Bullets",
     "Code",

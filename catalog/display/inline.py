@@ -171,6 +171,12 @@ class Muted(_Wrapped):
     opening, closing, style = '<span class="muted">', "</span>", "dim"
 
 
+class Aside(_Wrapped):
+    """A second fact, which a table's cell sets on a small line of its own."""
+
+    opening, closing, style = '<span class="aside">', "</span>", "dim"
+
+
 class Code(_Wrapped):
     opening, closing = "<code>", "</code>"
 

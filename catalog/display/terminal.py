@@ -108,6 +108,7 @@ class Terminal:
                 lead = Text()
             for line in self._wrapped(_text(value), max(10, self._width - indent)):
                 lines.append(Text.assemble(lead, " " * (indent - lead.cell_len), line))
+                lines[-1].rstrip()
                 lead = Text()
         self._block(lines)
 

@@ -36,7 +36,7 @@ def verdict_sentence(verdict: Verdict) -> Inline:
 
 @dataclass(frozen=True)
 class IntervalPlot(Piece):
-    """Δ and its interval against zero, on a scale that the whole table shares."""
+    """Δ and its interval against zero, on a given scale."""
 
     verdict: Verdict
     scale: Scale
@@ -57,6 +57,11 @@ class IntervalPlot(Piece):
         return ()
 
 
+def _scale_for(tests: Iterable[Verdict], *, around_0: bool = False) -> Scale:
+    ends = [end for test in tests for end in (*(test.ci or ()), test.delta or 0)]
+    return Scale.around([0.0, *ends, *(-end for end in ends if around_0)], 2, 118)
+
+
 def interval_text(verdict: Verdict) -> str:
     rough = "~" if verdict.ci and not verdict.ci_reliable else ""
     return rough + numbers.interval(verdict.ci)
@@ -72,12 +77,11 @@ def verdict_columns(
     test: Callable[[R], Verdict | None],
     *,
     title: str = "Verdict",
+    one_scale: bool = True,
     otherwise: Callable[[R], Inline] = lambda row: None,
 ) -> dict[str, Column[R]]:
-    """Columns by name, for a table to choose from."""
-    tests = [found for found in map(test, rows) if found]
-    ends = [end for found in tests for end in (*(found.ci or ()), found.delta or 0)]
-    scale = Scale.around([0.0, *ends], 2, 118)
+    """Columns by name, for a table to choose from. Rows on different metrics share no scale."""
+    shared = _scale_for(filter(None, map(test, rows)))
 
     def column(name: str, cell: Callable[[Verdict], Inline], drop: int = 0) -> Column[R]:
         return Column(
@@ -86,7 +90,11 @@ def verdict_columns(
 
     def plot(row: R) -> Inline:
         found = test(row)
-        return OnPage(IntervalPlot(found, scale)) if found and found.delta is not None else None
+        if found is None or found.delta is None:
+            return None
+        return OnPage(
+            IntervalPlot(found, shared if one_scale else _scale_for([found], around_0=True))
+        )
 
     return {
         "verdict": Column(title, lambda row: verdict_words(test(row)) or otherwise(row)),

@@ -148,7 +148,7 @@ def _tests(result: Across) -> Table[Row]:
         for config, cell in d.cells.items()
         if cell.against_baseline
     ]
-    tests = verdict_columns(rows, lambda row: row[2].against_baseline)
+    tests = verdict_columns(rows, lambda row: row[2].against_baseline, one_scale=False)
     return Table(
         "Each test",
         rows,
@@ -156,7 +156,10 @@ def _tests(result: Across) -> Table[Row]:
             Column("Dataset", lambda row: names.link("dataset", row[0].dataset_id)),
             Column("Metric", lambda row: row[0].metric.name, drop=1),
             Column("Config", lambda row: names.arm_link(row[2].arm, row[1])),
-            *(tests[name] for name in ("verdict", "n", "delta", "interval", "p", "threshold")),
+            *(
+                tests[name]
+                for name in ("verdict", "n", "delta", "plot", "interval", "p", "threshold")
+            ),
         ],
     )
 

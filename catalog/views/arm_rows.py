@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from catalog.analysis.bench import basis_rank
 from catalog.analysis.ordering import level
-from catalog.display import Column, Inline, Muted, Tag, joined, numbers
+from catalog.display import Aside, Column, Inline, Tag, joined, numbers
 from catalog.display.table import InspectPicker
 from catalog.figures.catalog import Catalog
 from catalog.figures.decisions import Decision
@@ -149,18 +149,13 @@ def columns() -> dict[str, Column[ArmRow]]:
     """By name, for each table to choose from."""
     return {
         "arm": Column("Arm", lambda row: [names.arm_link(row.arm, row.label), badges(row)]),
-        "roles": Column("Roles", roles, drop=2),
+        "roles": Column("Roles", roles, drop=1),
         "how": Column("How measured", _how, drop=6),
         "dataset": Column("Dataset", lambda row: names.link("dataset", row.dataset_id)),
-        "model": Column(
-            "Model",
-            lambda row: joined([row.model, row.provider and Muted(row.provider)], " "),
-            only="page",
-        ),
-        "metric": Column("Metric", lambda row: names.link("metric", row.metric), drop=1),
+        "metric": Column("Metric", lambda row: names.link("metric", row.metric)),
         "mean": Column("Mean", lambda row: names.mean_cell(row.mean), numeric=True),
         "items": Column("Items", lambda row: names.count(row.mean.scored), numeric=True, drop=5),
-        "runs": Column("Runs", lambda row: names.count(row.runs), numeric=True, drop=1),
+        "runs": Column("Runs", lambda row: names.count(row.runs), numeric=True, drop=2),
         "cost": Column("Cost an item", lambda row: names.cost(row.cost_usd), numeric=True, drop=3),
         "speed": Column(
             "Speed (p95)", lambda row: names.speed(row.latency_p95), numeric=True, drop=4
@@ -172,7 +167,7 @@ def columns() -> dict[str, Column[ArmRow]]:
 
 
 def _how(row: ArmRow) -> Inline:
-    return [row.how, None if row.move is None else Muted(f" ({numbers.delta(row.move)})")]
+    return [row.how, None if row.move is None else Aside(f" ({numbers.delta(row.move)})")]
 
 
 PICKER = InspectPicker[ArmRow](arm=lambda row: row.arm, dataset=lambda row: row.dataset_id)

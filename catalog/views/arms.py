@@ -8,11 +8,13 @@ from msgspec import Struct, structs
 
 from catalog.display import (
     Answer,
+    Aside,
     Block,
     Column,
     Document,
     Inline,
     Notes,
+    OnPage,
     Section,
     Table,
     TextOnly,
@@ -178,22 +180,19 @@ def _configs(catalog: Catalog, decisions: list[Decision], period: Period) -> lis
 
 def _arms_table(result: Arms, rows: tuple[ListedArm, ...], *, with_dataset: bool) -> Table[Any]:
     columns = arm_rows.columns()
-    name = columns["arm"]
-    columns["arm"] = Column[Any]("Arm", lambda row: [name.cell(row), badge(row, result.period)])
+    name, dataset = columns["arm"].cell, columns["dataset"].cell
+
+    def arm_cell(row: Any) -> Inline:
+        model = OnPage(Aside(", ".join(filter(None, (row.model, row.provider)))))
+        return [name(row), badge(row, result.period), model]
+
+    def dataset_cell(row: ArmRow) -> Inline:
+        return [dataset(row), OnPage(Aside([" ", names.link("metric", row.metric)]))]
+
+    columns["arm"], columns["dataset"] = Column("Arm", arm_cell), Column("Dataset", dataset_cell)
     columns["how"] = replace(columns["how"], only="page")
-    order = (
-        "arm",
-        "roles",
-        "dataset",
-        "metric",
-        "mean",
-        "against",
-        "runs",
-        "cost",
-        "speed",
-        "how",
-        "model",
-    )
+    columns["metric"] = replace(columns["metric"], only="text")
+    order = ("arm", "roles", "dataset", "metric", "mean", "against", "how", "runs", "cost", "speed")
     return Table[Any](
         "Arms",
         rows,

@@ -43,12 +43,13 @@ def board_sentence(board: Board) -> Inline:
         mean += f", {leader.scored:,} of {leader.items:,} scored"
     if sum(row.rank is not None for row in board.rows) == 1:
         return [name, " is the only arm to rank on ", metric, f" ({mean})."]
-    best = "highest" if board.metric.direction == "neutral" else "best"
     tied = sum(row.rank == 1 for row in board.rows) > 1
+    lead = "shares the lead" if tied else "leads"
+    lead = "is highest" if board.metric.direction == "neutral" else lead
     way = ", lower is better" if board.metric.direction == "lower" else ""
     sentence: list[Inline] = [
         name,
-        f" {'shares' if tied else 'has'} the {best} ",
+        f" {lead} on ",
         metric,
         f" ({mean}{way}).",
     ]
@@ -83,9 +84,13 @@ def _thrift(board: Board, rows: dict[str, BoardRow]) -> list[Inline]:
             claim = f" uses the fewest tokens ({numbers.count(cheapest.tokens)} an item)"
         claims.append([Strong(_named([cheapest])), claim])
     if fastest := rows.get(board.fastest):
-        subject: Inline = "is" if fastest is cheapest else [Strong(_named([fastest])), " is"]
+        subject: Inline = None if fastest is cheapest else [Strong(_named([fastest])), " is"]
         claims.append([subject, f" the fastest ({numbers.duration(fastest.latency_p95)} at p95)"])
-    return [" Of these, ", joined(claims, " and "), "."] if claims else []
+    return (
+        [" Of these, ", joined(claims, " and" if fastest is cheapest else ", and "), "."]
+        if claims
+        else []
+    )
 
 
 def board_title(board: Board) -> Inline:

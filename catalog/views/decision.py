@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 from catalog.display import (
+    Aside,
     Block,
     Bullets,
     Column,
     Columns,
     Inline,
     Link,
-    Muted,
     Notes,
     OnPage,
     Paragraph,
@@ -19,7 +19,13 @@ from catalog.display import (
     numbers,
 )
 from catalog.display.charts import Point, trade_off
-from catalog.display.verdicts import interval_legend, verdict_columns, verdict_sentence
+from catalog.display.verdicts import (
+    interval_legend,
+    interval_text,
+    verdict_columns,
+    verdict_sentence,
+    verdict_words,
+)
 from catalog.figures.decisions import Decision, Placing
 from catalog.records import Axis
 from catalog.views import names
@@ -32,65 +38,30 @@ def named(decision: Decision, arm_id: str) -> Inline:
 
 def decision_sentence(decision: Decision) -> Inline:
     leader, chosen = decision.row(decision.leader), decision.row(decision.recommended)
-    measure = names.link("metric", decision.measure)
     if leader is None:
         return ["Nothing is recommended. ", decision.steps[2].reason]
-    lead: Inline = [" the best ", measure, f" ({numbers.mean(leader.entrant.mean)})"]
+    measure, best = names.link("metric", decision.measure), numbers.mean(leader.entrant.mean)
+    leads: Inline = [" leads on ", measure, f" ({best})"]
     if chosen is None:
-        tied = (
-            [named(decision, arm) for arm in decision.finalists[:6]]
-            if len(decision.finalists) > 1
-            else []
-        )
-        left = [" Left in the running: ", joined(tied, last=" and "), "."] if tied else None
-        return [
-            f"Nothing is recommended: {decision.why_none}. ",
-            named(decision, decision.leader),
-            " has",
-            lead,
-            ".",
-            left,
-        ]
-    opening: Inline = [Strong(named(decision, decision.recommended)), " is recommended: "]
+        tied = joined((named(decision, arm) for arm in decision.finalists[:6]), last=" and ")
+        left = [" Left in the running: ", tied, "."] if len(decision.finalists) > 1 else None
+        refusal = f"Nothing is recommended: {decision.why_none}. "
+        return [refusal, named(decision, decision.leader), leads, ".", left]
+    opening: Inline = [Strong(named(decision, decision.recommended)), " is recommended: it"]
+    wins = f"wins the tie-break on {decision.decided_by}"
     if chosen is not leader:
-        mean = numbers.mean(chosen.entrant.mean)
-        why: Inline = [
-            "its ",
-            measure,
-            f" ({mean}) is not separated from that of the leader, ",
-            named(decision, decision.leader),
-        ]
-        return [
-            opening,
-            why,
-            f" ({numbers.mean(leader.entrant.mean)}), and it {_tie_break(decision)}.",
-        ]
-    tests = [row.against_leader for row in decision.rows if row.against_leader]
+        means = f" ({numbers.mean(chosen.entrant.mean)} against {best}), and {wins}."
+        rival: Inline = [" from the leader, ", named(decision, decision.leader)]
+        return [opening, " is not separated on ", measure, rival, means]
     if len(decision.contenders) > 1:
-        return [
-            opening,
-            "it has",
-            lead,
-            f", and {_tie_break(decision)} among the {len(decision.contenders)} contenders.",
-        ]
+        return [opening, leads, f", and {wins} among {len(decision.contenders)} contenders."]
+    tests = [row.against_leader for row in decision.rows if row.against_leader]
     if not tests:
-        return [
-            opening,
-            "it is the only eligible arm, with ",
-            measure,
-            f" {numbers.mean(leader.entrant.mean)}.",
-        ]
-    close = sum(test.verdict != WORSE for test in tests)
-    others = (
-        f"though {numbers.plural(close, 'arm is', 'arms are')} not significantly worse"
-        if close
-        else "and every other eligible arm is significantly worse"
-    )
-    return [opening, "it has", lead, f", {others}."]
-
-
-def _tie_break(decision: Decision) -> str:
-    return f"wins the tie-break on {decision.decided_by}"
+        return [opening, " is the only eligible arm, with ", measure, f" {best}."]
+    if close := sum(test.verdict != WORSE for test in tests):
+        others = numbers.plural(close, "arm is", "arms are")
+        return [opening, leads, f", though {others} not significantly worse."]
+    return [opening, leads, ", and every other eligible arm is significantly worse."]
 
 
 def baseline_sentence(decision: Decision) -> Inline:
@@ -139,13 +110,13 @@ def _axis_cell(axis: Axis, row: Placing) -> Inline:
     if axis.measure == "cost_usd":
         return [
             names.cost(value),
-            (entrant.tokens and OnPage(Muted(f" {numbers.count(entrant.tokens)} tok"))) or None,
+            (entrant.tokens and OnPage(Aside(f" {numbers.count(entrant.tokens)} tok"))) or None,
         ]
     if axis.measure == "latency_ms":
         median = entrant.latency_p50 if axis.stat != "p50" else None
         return [
             names.speed(value),
-            None if median is None else OnPage(Muted(f" p50 {numbers.duration(median)}")),
+            None if median is None else OnPage(Aside(f" p50 {numbers.duration(median)}")),
         ]
     return names.number(value)
 
@@ -160,9 +131,7 @@ def _standing(decision: Decision, row: Placing) -> Inline:
 
 
 def _table(decision: Decision) -> Table[Placing]:
-    tests = verdict_columns(
-        decision.rows, lambda row: row.against_leader, title="Against the leader"
-    )
+    tests = verdict_columns(decision.rows, lambda row: row.against_leader)
     family = sum(row.against_leader is not None for row in decision.rows)
 
     def arm(row: Placing) -> Inline:
@@ -182,6 +151,10 @@ def _table(decision: Decision) -> Table[Placing]:
             else None
         )
 
+    def verdict(row: Placing) -> Inline:
+        test = row.against_leader
+        return [verdict_words(test), test.ci and Aside(f" {interval_text(test)}")] if test else None
+
     def axis_column(axis: Axis) -> Column[Placing]:
         return Column(_axis_title(axis), lambda row: _axis_cell(axis, row), numeric=True, drop=1)
 
@@ -194,9 +167,8 @@ def _table(decision: Decision) -> Table[Placing]:
             Column("Items", lambda row: names.count(row.entrant.items), numeric=True, drop=3),
             *map(axis_column, decision.axes),
             Column("Standing", lambda row: _standing(decision, row), style="prose"),
-            replace(tests["verdict"], only="page"),
+            Column("Against the leader", verdict, only="page"),
             tests["plot"],
-            replace(tests["interval"], only="page"),
             tests["p"],
             Column("Test", test_link, only="page"),
         ],

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from catalog.display import (
+    Aside,
     Column,
     Inline,
     Link,
@@ -110,7 +111,7 @@ def _arm(named: Named | None) -> Inline:
         return None
     return [
         names.arm_link(named.arm, named.label),
-        OnPage(Muted(f" {numbers.mean(named.mean)}")),
+        OnPage(Aside(f" {numbers.mean(named.mean)}")),
     ]
 
 
@@ -123,7 +124,7 @@ def _recommended(row: Glance) -> Inline:
     )
     return [
         Strong(names.arm_link(row.recommended.arm, row.recommended.label)),
-        said and Muted(f" ({said})"),
+        said and Aside(f" ({said})"),
     ]
 
 
@@ -142,6 +143,7 @@ def glance_table(rows: Sequence[Glance], *, with_goal: bool = True) -> Table[Gla
         rows,
         lambda row: row.test,
         title="Leader against baseline",
+        one_scale=False,
         otherwise=lambda row: (
             Muted("the same arm") if row.leader and row.leader == row.baseline else None
         ),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from catalog.display import Inline, Link, Muted, Number, Tag, Target, joined, numbers
+from catalog.display import Aside, Inline, Link, Number, Tag, Target, joined, numbers
 from catalog.figures.measures import Mean
 from catalog.figures.outline import Against
 from catalog.metrics import Metric
@@ -95,11 +95,11 @@ def mean_cell(mean: Mean | None) -> Inline:
     if mean is None:
         return number(None)
     if mean.scored is None:
-        return [number(mean.value), Muted(" (as recorded)") if mean.value is not None else None]
+        return [number(mean.value), Aside(" (as recorded)") if mean.value is not None else None]
     partly = mean.scored < mean.items
     return [
         number(mean.value),
-        Muted(f" ({mean.scored:,} of {mean.items:,} scored)") if partly else None,
+        Aside(f" ({mean.scored:,} of {mean.items:,} scored)") if partly else None,
     ]
 
 

@@ -9,11 +9,16 @@ from catalog.figures.catalog import Catalog
 def arm_notes(catalog: Catalog, dataset_id: str, arm_ids: Iterable[str] | None = None) -> list[str]:
     """Each under its arm's label. A note that several arms share is said once."""
     arms, measures = catalog.outline(dataset_id).arms, catalog.measures(dataset_id).arms
+    wanted = arms if arm_ids is None else arm_ids
+    return _grouped((arms[i].label, (*arms[i].notes, *measures[i].notes)) for i in wanted)
+
+
+def _grouped(by_label: Iterable[tuple[str, Iterable[str]]]) -> list[str]:
     owners: dict[str, list[str]] = {}
-    for arm_id in arms if arm_ids is None else arm_ids:
-        for note in (*arms[arm_id].notes, *measures[arm_id].notes):
-            owners.setdefault(note, []).append(arms[arm_id].label)
-    return [f"{listed(labels, 3)}: {note}" for note, labels in owners.items()]
+    for label, notes in by_label:
+        for note in notes:
+            owners.setdefault(note, []).append(label)
+    return [f"{listed(sorted(labels, key=len), 2)}: {note}" for note, labels in owners.items()]
 
 
 def dataset_notes(catalog: Catalog, dataset_id: str) -> tuple[str, ...]:
@@ -31,10 +36,14 @@ def listing_notes(catalog: Catalog) -> tuple[str, ...]:
     notes = list(catalog.project.notes)
     for outline in catalog.outlines.values():
         notes += outline.notes
-        notes += (f"{arm.label}: {note}" for arm in outline.arms.values() for note in arm.notes)
+        own = _grouped((arm.label, arm.notes) for arm in outline.arms.values())
+        notes += (f"{outline.dataset.dataset_id}: {note}" for note in own)
     return tuple(dict.fromkeys(notes))
 
 
 def all_notes(catalog: Catalog, dataset_ids: Iterable[str]) -> tuple[str, ...]:
-    notes = (note for dataset_id in dataset_ids for note in dataset_notes(catalog, dataset_id))
-    return tuple(dict.fromkeys((*notes, *catalog.project.notes)))
+    notes = list(catalog.project.notes)
+    for dataset_id in dataset_ids:
+        notes += catalog.outline(dataset_id).notes
+        notes += (f"{dataset_id}: {note}" for note in arm_notes(catalog, dataset_id))
+    return tuple(dict.fromkeys(notes))

@@ -176,13 +176,13 @@ def _goals_sentence(rows: tuple[Glance, ...]) -> Inline:
     claims: list[Inline] = []
     for goal_id, own in list(goals.items())[:5]:
         chosen = [row.recommended for row in own if row.recommended]
-        goal = Link(own[0].title or goal_id, Target("goal", goal_id))
+        goal = Link(goal_id, Target("goal", goal_id), title=own[0].title)
         if len(chosen) == len(own) and len({arm.label for arm in chosen}) == 1:
-            claims.append([goal, ": ", Strong(names.arm_link(chosen[0].arm, chosen[0].label))])
+            claims.append([Strong(names.arm_link(chosen[0].arm, chosen[0].label)), " for ", goal])
         else:
-            claims.append([goal, ": it depends on the dataset" if chosen else ": undecided"])
+            claims.append(["no one arm" if chosen else "no arm yet", " for ", goal])
     more = f" {len(goals) - 5} more goals are below." if len(goals) > 5 else None
-    return ["Recommended. ", joined(claims, ". "), ".", more]
+    return ["The goals recommend ", joined(claims, ", ", " and "), ".", more]
 
 
 def _tiles(result: Overview) -> Tiles:

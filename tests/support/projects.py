@@ -39,6 +39,7 @@ def write_run(
     outputs=None,
     each=None,
     conditions=None,
+    recorded=None,
     **record,
 ):
     """`scores` is a list of values of `score`, or of whole rows. `each` is added to every row."""
@@ -58,7 +59,7 @@ def write_run(
         "config_id": config,
         "created_at": at,
         "n_items": len(rows),
-        "scores": {},
+        "scores": recorded or {},
         "primary_metric": "score",
         "build": {"ref": "abc1234", "dirty": False},
         "fingerprint": {"version": 5, "data": {"reference_id": reference}, **(conditions or {})},

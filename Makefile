@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint browser-check bench programs
+
+demo: .venv/installed
+	@test -d .demo || $(BIN)/evh example .demo > /dev/null
+	$(BIN)/evh catalog-serve --project .demo
+
+test: lint programs
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+
+lint: .venv/installed-for-tests
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+browser-check: programs
+	$(BIN)/pytest -m browser
+
+bench: .venv/installed-for-tests
+	$(BIN)/python -m tests.benchmarks $(ONLY)
+
+programs: .venv/installed-for-tests
+	@sh .ci/install-programs $(BIN)
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit("evh needs Python 3.11 or newer: make PYTHON=python3.12" if sys.version_info < (3, 11) else 0)'
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable .
+	@touch $@
+
+.venv/installed-for-tests: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable '.[test]'
+	@touch $@ .venv/installed
