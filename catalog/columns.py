@@ -42,7 +42,8 @@ class ArmScores:
     item_ids: tuple[str, ...]
     columns: Mapping[str, Floats]
     hashes: tuple[str, ...] | None
-    failed: int
+    failed: int  # rows, over all repeats
+    never_answered: frozenset[str]  # the items that failed in every repeat
     notes: tuple[Note, ...]
 
     def column(self, metric: str) -> Column | None:
@@ -77,7 +78,7 @@ def combine(arm: Arm, repeats: Sequence[Scores]) -> ArmScores:
             notes.append(Note(text, damage=False))
     else:
         merged = usable[0] if usable else Scores()
-    failed = sum(repeat.failed for repeat in usable)
+    failed = sum(len(repeat.failed) for repeat in usable)
     if failed:
         rows = sum(len(repeat.item_ids) for repeat in usable)
         notes.append(Note(f"{failed} of its {rows} rows failed", damage=False))
@@ -87,8 +88,14 @@ def combine(arm: Arm, repeats: Sequence[Scores]) -> ArmScores:
         columns={name: v for name, v in sorted(merged.columns.items()) if name not in dropped},
         hashes=None if merged.hashes is None else _shared(tuple(merged.hashes)),
         failed=failed,
+        never_answered=_never_answered(usable) if failed else frozenset(),
         notes=tuple(notes),
     )
+
+
+def _never_answered(repeats: Sequence[Scores]) -> frozenset[str]:
+    answered = set().union(*(set(repeat.item_ids) - set(repeat.failed) for repeat in repeats))
+    return frozenset(item_id for repeat in repeats for item_id in repeat.failed) - answered
 
 
 def positions_in(item_ids: tuple[str, ...], others: Sequence[str]) -> NDArray[np.intp]:

@@ -16,6 +16,11 @@ class Disclosure:
     local: bool
     publish: frozenset[Publishable] = frozenset()
     max_arms: int = MAX_ARMS
+    notes_in_detail: bool = True  # only ever locally, since a detail can quote a file
+
+    @property
+    def shows_details(self) -> bool:
+        return self.local and self.notes_in_detail
 
     def allows(self, what: Publishable, dataset: Dataset) -> bool:
         return self.local or (what in self.publish and not dataset.hidden)

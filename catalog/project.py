@@ -97,7 +97,9 @@ class Project:
         return self._owners[arm.arm_id]
 
     def scores(self, arm: Arm) -> ArmScores:
-        return self._scores.get(arm.arm_id, lambda: combine(arm, self._repeats(arm)))
+        """Of the runs in `arm.runs`, so an arm narrowed to one run gives that run's."""
+        key = arm.arm_id, *(run.run_id for run in arm.runs)
+        return self._scores.get(key, lambda: combine(arm, self._repeats(arm)))
 
     def items(self, dataset_id: str) -> tuple[Item, ...]:
         """The dataset's declared items, in order. Their fields may be private."""

@@ -29,11 +29,15 @@ def about(
     flag: str = "",
     positional: bool = False,
     local: bool = False,
+    bare: str = "",
     between: tuple[float, float] | None = None,
 ) -> Meta:
-    """Describe a field. A `local` one does not exist on public surfaces."""
+    """Describe a field. A `local` one does not exist on public surfaces.
+
+    `bare` is its value when its flag is given alone.
+    """
     extra = {"metavar": metavar, "flag": flag, "positional": positional, "local": local}
-    return Meta(description=text, extra=extra | {"between": between})
+    return Meta(description=text, extra=extra | {"bare": bare, "between": between})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +53,7 @@ class Option:
     flag: str
     positional: bool
     local: bool
+    bare: str
     between: tuple[float, float] | None
 
 

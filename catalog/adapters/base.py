@@ -39,7 +39,7 @@ class Adapter(ABC):
 
     @abstractmethod
     def scores(self, arm: Arm) -> Scores | Iterable[Scores]:
-        """The arm's per-item scores, one `Scores` for each repeat."""
+        """The arm's per-item scores, one `Scores` for each of `arm.runs`."""
 
     # The listing.
 

@@ -101,7 +101,7 @@ class Fold(Section):
 
 
 @dataclass(frozen=True)
-class _Group(Block):
+class Group(Block):
     blocks: Blocks
 
     @property
@@ -111,20 +111,20 @@ class _Group(Block):
     def html(self, page: HtmlPage, level: int) -> str:
         return blocks_html(self.blocks, page, level)
 
-
-class WebOnly(_Group):
-    pass
-
-
-class TextOnly(_Group):
-    def html(self, page: HtmlPage, level: int) -> str:
-        return ""
-
     def write(self, out: TextSurface, level: int) -> None:
         write_blocks(self.blocks, out, level)
 
 
-class Columns(TextOnly):
+class WebOnly(Group):
+    write = Block.write
+
+
+class TextOnly(Group):
+    def html(self, page: HtmlPage, level: int) -> str:
+        return ""
+
+
+class Columns(Group):
     """Side by side where there is room."""
 
     def html(self, page: HtmlPage, level: int) -> str:

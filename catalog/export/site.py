@@ -124,7 +124,7 @@ class Site:
         return hashlib.sha256(_ENCODER.encode(parts)).digest()
 
     def _exists(self, target: Target) -> bool:
-        return target.path in self.pages or target.kind.startswith("api/")
+        return target.path in self.pages
 
     def _files_of(self, path: str) -> Files:
         if path == SEARCH_INDEX:

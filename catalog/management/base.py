@@ -131,6 +131,8 @@ class ViewCommand(ProjectCommand):
                     option.flag,
                     dest=option.name,
                     action="append" if option.many else "store",
+                    nargs="?" if option.bare else None,
+                    const=option.bare or None,
                     type=option.kind,
                     choices=option.choices or None,
                     required=option.required,

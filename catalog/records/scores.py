@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -32,7 +32,7 @@ class Scores:
     item_ids: Sequence[str] = ()
     columns: Mapping[str, Floats] = field(default_factory=dict)
     hashes: Sequence[str] | None = None  # of each item's content; items pair only where equal
-    failed: int = 0  # rows where the system or its scorer failed
+    failed: Collection[str] = ()  # the items where the system or its scorer failed
     run_id: str = ""  # names the run whose recorded means these scores should reproduce
     file: str = ""
     notes: tuple[Note, ...] = ()
@@ -43,7 +43,7 @@ class Scores:
         rows: Iterable[tuple[object, Mapping[str, object]]],
         *,
         hashes: Sequence[str] | None = None,
-        failed: int = 0,
+        failed: Collection[str] = (),
         run_id: str = "",
         file: str = "",
         notes: Iterable[Note] = (),

@@ -148,7 +148,7 @@ def _arms(page: DatasetPage) -> Table[ArmRow]:
 
 
 def _sheet_link(page: DatasetPage) -> Paragraph | None:
-    """Production's own decisions come first, since the sheet's signals are about its first column."""
+    """Production's decisions come first, since the signals are about the first column."""
     arms = [
         row
         for row in page.arms

@@ -150,7 +150,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{i}: &a{i} [*a{i - 1}, *a{i - 1}]\n" for 
         (GOAL + "title: !!python/object/apply:os.getcwd []\n", "not valid YAML"),
         (GOAL + BOMB, "aliases expand past the limit"),
         ("a: &a [*a]\n", "aliases expand past the limit"),
-        ("[" * 5000 + "]" * 5000, "nested deeper than the limit"),
+        ("[" * 500 + "]" * 500, "nested deeper than the limit"),
         ((GOAL + "title: café").encode("cp1252"), "save it as UTF-8"),
         ("", "Expected `object`"),
     ],

@@ -60,7 +60,7 @@ class HarnessAdapter(Adapter):
         return [
             read_rows(self.files, listed.rows, listed.run.run_id, listed.run.means)
             for listed in self.arm_listing.runs[arm.arm_id]
-            if listed.rows
+            if listed.rows and arm.holds(listed.run.run_id)
         ]
 
     def datasets(self) -> Iterable[Dataset]:
@@ -121,7 +121,8 @@ class HarnessAdapter(Adapter):
 
     def outputs(self, arm: Arm, item_ids: Collection[str]) -> Mapping[str, str]:
         listing = self.arm_listing
-        for listed in listing.ancestry(listing.runs[arm.arm_id][-1]):
+        latest = [run for run in listing.runs[arm.arm_id] if arm.holds(run.run.run_id)][-1]
+        for listed in listing.ancestry(latest):
             if has_outputs(listed.path):
                 return read_outputs(self.files, listed.path, item_ids)
         return {}

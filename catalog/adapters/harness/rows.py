@@ -32,12 +32,13 @@ def read_rows(files: Files, path: Path, run_id: str, recorded: Collection[str]) 
     blocks: list[tuple[int, dict[str, Floats]]] = []
     metrics: set[str] = set()
     unscored: Counter[str] = Counter()
-    failed = 0
+    failed: list[str] = []
     try:
         for first, chunk in files.chunks(path):
             cells = reader.cells(first, chunk)
             item_ids += cells["item_id"]
-            failed += sum(mark in (1, True) for mark in cells.get("failed", ()))
+            marks = zip(cells["item_id"], cells.get("failed", ()), strict=False)
+            failed += [item_id for item_id, mark in marks if mark == 1]
             columns = {}
             for key in filter(is_metric, cells):
                 columns[key], unusable = to_column(cells[key])

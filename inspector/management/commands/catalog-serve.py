@@ -30,9 +30,9 @@ class Command(ProjectCommand):
             raise Refusal("--port must be from 0 to 65535.")
         project, store = self.open_project(options), Store()
         site = Site.of(project, site_options(options), store)
-        site.main_paths()  # every page's menu needs the figures, so build them before the first visit
+        site.main_paths()  # the menu needs the figures: build them before the first visit
         store.trim()
-        activate(Active(site, Workspace(project)))
+        activate(Active(site, Workspace(project, catalog=site.catalog)))
 
         def announce(bound: int) -> None:
             self.stdout.write(printable(f"Serving {project.name} ({project.root})"))

@@ -1,0 +1,1 @@
+"""Testing chosen arms against a baseline."""

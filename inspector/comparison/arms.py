@@ -1,0 +1,62 @@
+"""The arms that a query names."""
+
+from collections.abc import Iterable
+
+from catalog.errors import Refusal, listed
+from catalog.records import Arm
+from catalog.selection import find_arms, find_dataset
+from catalog.workspace import Workspace
+from inspector.comparison.query import CompareQuery
+
+
+def named_arms(
+    workspace: Workspace, names: Iterable[str], dataset_id: str = "", folder: str = ""
+) -> list[Arm]:
+    """Arms on one dataset, and no more than one comparison may hold."""
+    project = workspace.project
+    among = (
+        project.arms_on(find_dataset(project.datasets, dataset_id))
+        if dataset_id
+        else project.arms.values()
+    )
+    return checked(workspace, find_arms(among, names, folder=folder))
+
+
+def checked(workspace: Workspace, arms: list[Arm]) -> list[Arm]:
+    datasets = sorted({arm.dataset_id for arm in arms})
+    if len(datasets) > 1:
+        raise Refusal(
+            f"These arms are on different datasets ({listed(datasets)}), so their items do not "
+            "pair. "
+            "Choose arms on one, or compare configs with `evh across`."
+        )
+    if len(arms) > workspace.disclosure.max_arms:
+        raise Refusal(
+            f"At most {workspace.disclosure.max_arms} arms can be compared at once, not "
+            f"{len(arms)}."
+        )
+    return arms
+
+
+def chosen_arms(workspace: Workspace, query: CompareQuery) -> tuple[list[Arm], Arm | None, str]:
+    """The arms, the baseline if one was asked for, and a round's own measure."""
+    names, dataset_id, leader, measure = list(query.runs), query.dataset_id, None, ""
+    if query.round or query.goal:
+        from catalog.analysis.rounds import standing  # most comparisons name no round
+
+        found = standing(
+            workspace.project, query.goal, "" if query.round == "open" else query.round
+        )
+        if found.leader is None:
+            raise Refusal(f"Round {found.round.round_id} has no scored arm in play.")
+        names = [*(arm.arm_id for arm in found.arms), *names]
+        dataset_id, leader, measure = found.round.dataset_id, found.leader, found.metric
+    if not any(name.strip(", ") for name in names):
+        raise Refusal(
+            "Name the arms with --runs A,B, or a round with --round. `evh arms` lists them."
+        )
+    arms = named_arms(workspace, [*names, query.baseline], dataset_id, query.folder)
+    asked = find_arms(arms, [query.baseline], folder=query.folder)
+    if len(asked) > 1:
+        raise Refusal("The baseline is one arm.")
+    return arms, asked[0] if asked else leader, measure

@@ -1,0 +1,269 @@
+"""A comparison: each arm against the baseline, under one correction."""
+
+from collections.abc import Collection
+
+from msgspec import Struct, structs
+
+import harness_stats as stats
+from catalog.analysis.conditions import differing
+from catalog.analysis.outline import against
+from catalog.analysis.pairing import at_threshold, corrected, judge, pair
+from catalog.columns import Column
+from catalog.errors import Refusal
+from catalog.figures.outline import Against
+from catalog.figures.verdicts import Verdict
+from catalog.privacy import safe_conditions, scrub, scrubbed
+from catalog.records import Field
+from catalog.workspace import Workspace
+from harness_stats import ALPHA, NOT_SIGNIFICANT, Direction
+from inspector import slices
+from inspector.comparison.items import ItemRows, item_rows, narrow, within
+from inspector.comparison.query import CompareQuery
+from inspector.comparison.setup import Setup, set_up
+from inspector.comparison.spread import Analysis, analyse
+
+MAX_BREAKDOWN_TESTS = 500
+
+
+class Row(Verdict, frozen=True, kw_only=True):
+    label: str
+    # Where it is not significant: at this threshold and 80% power, the smallest difference that
+    # these items could detect, and the items that the observed one would need.
+    detectable: float | None = None
+    items_needed: int | None = None
+    too_few_differ: bool = False
+
+
+class Series(Struct, frozen=True, kw_only=True):
+    arm: str
+    mean: float | None
+    scored: int
+    items: int
+    runs: int
+
+
+class Breakdown(Struct, frozen=True, kw_only=True):
+    field: str
+    family_size: int
+    groups: dict[str, tuple[Verdict, ...]]
+
+
+class Choices(Struct, frozen=True, kw_only=True):
+    """What else could be asked of this dataset."""
+
+    arms: dict[str, str]
+    metrics: tuple[str, ...]
+    fields: tuple[Field, ...]
+    local: bool
+
+
+class Comparison(Struct, frozen=True, kw_only=True):
+    state: str
+    dataset_id: str
+    metric: str | None
+    direction: Direction
+    baseline: str
+    against: Against
+    warnings: tuple[str, ...]
+    rows: tuple[Row, ...]
+    family_size: int
+    series: tuple[Series, ...]
+    averages: dict[str, float]
+    labels: dict[str, str]
+    conditions: dict[str, dict[str, str]]  # those that differ, by arm
+    breakdown: Breakdown | None
+    analysis: Analysis | None
+    items: ItemRows
+    choices: Choices
+    query: CompareQuery
+
+
+def compare(
+    workspace: Workspace,
+    query: CompareQuery,
+    *,
+    only: Collection[str] | None = None,
+    alpha: float = ALPHA,
+) -> Comparison:
+    setup = set_up(workspace, query)
+    kept = narrow(setup, query, only)
+    direction = setup.metric.direction if setup.metric else "higher"
+    clusters = _clusters(setup, query.cluster)
+    verdicts = _judged(setup, setup.columns, direction, clusters)
+    family = _family(query, verdicts)
+    if query.threshold is None:
+        verdicts = corrected(verdicts, direction, family=family, alpha=alpha)
+    else:
+        verdicts = [at_threshold(verdict, direction, query.threshold) for verdict in verdicts]
+    breakdown = _breakdown(setup, query.by, direction, clusters) if query.by else None
+    items = item_rows(setup, query, kept)
+    size = workspace.project.datasets[setup.dataset_id].n_items or 0
+    return Comparison(
+        state=_state(setup, verdicts),
+        dataset_id=setup.dataset_id,
+        metric=setup.metric.name if setup.metric else None,
+        direction=direction,
+        baseline=setup.baseline.arm_id,
+        against=against(workspace.project, setup.baseline.against),
+        rows=tuple(
+            _row(setup, v, clusters) for v in sorted(verdicts, key=lambda v: (v.p is None, v.p))
+        ),
+        family_size=family,
+        series=tuple(
+            Series(
+                arm=arm_id,
+                mean=column.mean,
+                scored=len(column.scored),
+                items=max(size, len(column.item_ids)) if kept is None else len(kept),
+                runs=len(workspace.project.arms[arm_id].runs),
+            )
+            for arm_id, column in setup.columns.items()
+        ),
+        averages=setup.averages,
+        labels=setup.labels,
+        conditions=_conditions(setup),
+        breakdown=breakdown,
+        analysis=analyse(setup, items.focus, query.x)
+        if (query.analysis or query.x) and setup.columns
+        else None,
+        items=items,
+        choices=choices_on(workspace, setup.dataset_id, setup.metrics),
+        query=query,
+        warnings=tuple(setup.warnings),
+    )
+
+
+def choices_on(workspace: Workspace, dataset_id: str, metrics: Collection[str] = ()) -> Choices:
+    return Choices(
+        arms={arm.arm_id: scrub(arm.label) for arm in workspace.project.arms_on(dataset_id)},
+        metrics=tuple(metrics),
+        fields=scrubbed(workspace.texts.fields(dataset_id)),
+        local=workspace.disclosure.local,
+    )
+
+
+def _judged(
+    setup: Setup, columns: dict[str, Column], direction: Direction, clusters: dict[str, str] | None
+) -> list[Verdict]:
+    base = setup.baseline.arm_id
+    verdicts = []
+    for arm in setup.tested:
+        paired = pair(columns[arm.arm_id], columns[base])
+        verdicts.append(judge(arm.arm_id, base, paired, direction, clusters=clusters))
+        if paired.changed and columns is setup.columns:
+            label = setup.labels[arm.arm_id]
+            setup.warnings.append(
+                f"{label}: {paired.changed:,} items share an id with the baseline's but not its "
+                "content, so they do not pair."
+            )
+    return verdicts
+
+
+def _clusters(setup: Setup, field: str) -> dict[str, str] | None:
+    if not field or not setup.columns:
+        return None
+    baseline = setup.columns[setup.baseline.arm_id]
+    scored = pair(baseline, baseline).item_ids
+    clusters = slices.clusters_of(setup.workspace, setup.dataset_id, field, scored)
+    count = len({clusters[item_id] for item_id in scored})
+    setup.warnings.append(
+        f"Items are flipped in {count:,} groups by {field}, so the test rests on that many."
+    )
+    return clusters
+
+
+def _family(query: CompareQuery, verdicts: list[Verdict]) -> int:
+    tests = sum(verdict.p is not None for verdict in verdicts)
+    if query.family is not None and query.family < tests:
+        raise Refusal(f"`family` must be at least {tests}, the number of arms tested.")
+    family = query.family or tests
+    lowest = ALPHA / max(family, 1)
+    if query.threshold is not None and query.threshold < lowest * (1 - 1e-9):
+        raise Refusal(
+            f"`threshold` must lie from 0.05/family = {lowest:.6g} to 0.05. Give a larger "
+            "`family` for a lower one."
+        )
+    return family
+
+
+def _state(setup: Setup, verdicts: list[Verdict]) -> str:
+    if setup.state != "compared" or any(verdict.n for verdict in verdicts):
+        return setup.state
+    if setup.averages and not verdicts:
+        return "average only"
+    return "no shared metric" if len(setup.arms) > 1 else "compared"
+
+
+def _row(setup: Setup, verdict: Verdict, clusters: dict[str, str] | None) -> Row:
+    row = Row(**structs.asdict(verdict), label=setup.labels[verdict.arm])
+    if verdict.verdict != NOT_SIGNIFICANT or not verdict.threshold:
+        return row
+    paired = pair(setup.columns[verdict.arm], setup.columns[verdict.against])
+    groups = clusters and [clusters[item_id] for item_id in paired.item_ids]
+    variance, alpha = (
+        stats.difference_variance(paired.differences, clusters=groups or None),
+        verdict.threshold,
+    )
+    return structs.replace(
+        row,
+        too_few_differ=verdict.differing < stats.fewest_differing(alpha),
+        detectable=stats.detectable_difference(variance=variance, n=verdict.n, alpha=alpha)
+        if variance
+        else None,
+        items_needed=items_for(variance, verdict.delta, alpha),
+    )
+
+
+def items_for(
+    variance: float | None, delta: float | None, alpha: float, power: float = 0.8
+) -> int | None:
+    """None where no dataset could be large enough, as for a difference that is only float noise."""
+    if not variance or not delta or abs(delta) < variance**0.5 * 1e-6:
+        return None
+    return stats.items_needed(variance=variance, effect=abs(delta), alpha=alpha, power=power)
+
+
+def _breakdown(
+    setup: Setup, field: str, direction: Direction, clusters: dict[str, str] | None
+) -> Breakdown:
+    groups = slices.groups_of(setup.workspace, setup.dataset_id, field)
+    if len(groups) * len(setup.tested) > MAX_BREAKDOWN_TESTS:
+        raise Refusal(
+            f"That breakdown is over the limit of {MAX_BREAKDOWN_TESTS} tests. Choose fewer arms."
+        )
+    tests = [
+        (value, verdict)
+        for value, item_ids in groups.items()
+        for verdict in _judged(setup, within(setup.columns, item_ids), direction, clusters)
+        if verdict.n
+    ]
+    found: dict[str, list[Verdict]] = {}
+    for (value, _), verdict in zip(tests, corrected([v for _, v in tests], direction), strict=True):
+        found.setdefault(value, []).append(verdict)
+    family = sum(verdict.p is not None for _, verdict in tests)
+    setup.warnings.append(f"The breakdown's {family} tests form one Holm family of their own.")
+    if baseline := setup.columns.get(setup.baseline.arm_id):
+        if ungrouped := len(set(pair(baseline, baseline).item_ids).difference(*groups.values())):
+            setup.warnings.append(
+                f"{ungrouped:,} items have no value of {field}, and are in no group."
+            )
+    return Breakdown(
+        field=field, family_size=family, groups={value: tuple(own) for value, own in found.items()}
+    )
+
+
+def _conditions(setup: Setup) -> dict[str, dict[str, str]]:
+    recorded = {name for arm in setup.arms for name in arm.conditions}
+    names = {
+        *differing(setup.arms),
+        *(n for n in recorded if any(n not in a.conditions for a in setup.arms)),
+    }
+    shown = {
+        arm.arm_id: safe_conditions({n: v for n, v in arm.conditions.items() if n in names})
+        for arm in setup.arms
+    }
+    every = sorted({name for own in shown.values() for name in own})
+    return {
+        name: {arm_id: own.get(name, "not recorded") for arm_id, own in shown.items()}
+        for name in every
+    }

@@ -1,0 +1,136 @@
+"""A comparison's items: which are kept, and the rows that list them."""
+
+from collections.abc import Collection, Container
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+import harness_stats as stats
+from catalog.analysis.pairing import aligned
+from catalog.columns import Column
+from catalog.records import Arm
+from catalog.records.scores import Floats, as_number
+from catalog.selection import find_arm
+from inspector import slices
+from inspector.comparison.query import CompareQuery
+from inspector.comparison.setup import Setup
+
+
+class ItemRow(Struct, frozen=True):
+    item_id: str
+    scores: dict[str, float | None]
+    delta: float | None  # the focus arm's, from the baseline
+    outcome: str
+
+
+class ItemRows(Struct, frozen=True, kw_only=True):
+    focus: str = ""
+    total: int = 0
+    offset: int = 0
+    rows: tuple[ItemRow, ...] = ()
+
+
+def within(columns: dict[str, Column], kept: Container[str]) -> dict[str, Column]:
+    """The columns with every other item unscored."""
+    masks: dict[int, NDArray[np.bool_]] = {}
+    for column in columns.values():
+        if id(column.item_ids) not in masks:
+            masks[id(column.item_ids)] = np.array([i in kept for i in column.item_ids], dtype=bool)
+    return {
+        arm_id: column.keeping(masks[id(column.item_ids)]) for arm_id, column in columns.items()
+    }
+
+
+def narrow(
+    setup: Setup, query: CompareQuery, only: Collection[str] | None = None
+) -> set[str] | None:
+    """Apply the query's filters to the setup's columns. Gives the items kept, or None for all."""
+    workspace = setup.workspace
+    kept = slices.matching(workspace, setup.dataset_id, query.where)
+    if not setup.columns or (kept is None and only is None and not (query.disagree or query.text)):
+        return None
+    every = setup.columns[setup.baseline.arm_id].item_ids
+    item_ids = [i for i in every if (kept is None or i in kept) and (only is None or i in only)]
+    if query.text:
+        item_ids = sorted(
+            slices.holding(workspace, [setup.baseline, *setup.tested], query.text, item_ids)
+        )
+    if query.disagree:
+        item_ids = sorted(slices.disagreeing(workspace, setup.baseline, setup.tested, item_ids))
+    setup.columns = within(setup.columns, kept := set(item_ids))
+    setup.warnings.append(
+        f"The filters keep {len(kept):,} of {len(every):,} items; every figure is over those."
+    )
+    if query.disagree or query.text:
+        setup.warnings.append(
+            "Items chosen by what the arms wrote do not stand for the whole dataset."
+        )
+    return kept
+
+
+@dataclass(frozen=True)
+class Ordered:
+    """The baseline's items in the order asked for, as the focus arm won or lost them."""
+
+    focus: Arm | None
+    at: NDArray[np.intp]
+    deltas: Floats
+    gains: Floats
+
+
+def ordered(setup: Setup, query: CompareQuery, kept: set[str] | None) -> Ordered:
+    baseline, tested = setup.columns[setup.baseline.arm_id], setup.tested
+    focus = find_arm(tested, query.focus) if query.focus else next(iter(tested), None)
+    deltas = np.full(len(baseline.values), np.nan)
+    if focus:
+        values, _ = aligned(setup.columns[focus.arm_id], baseline)
+        both = ~np.isnan(values) & ~np.isnan(baseline.values)
+        deltas[both] = stats.differences(values[both], baseline.values[both])
+    gains = (deltas if focus else baseline.values) * (setup.metric.sign if setup.metric else 1)
+    ids = baseline.item_ids
+    at = np.array(
+        sorted(range(len(ids)), key=lambda i: len(ids[i])) if _numbered(ids) else range(len(ids)),
+        dtype=np.intp,
+    )
+    if query.order != "id":
+        at = at[np.argsort(gains[at] if query.order == "regression" else -gains[at], kind="stable")]
+    if focus and query.show != "all":
+        at = at[{"wins": gains > 0, "losses": gains < 0, "ties": gains == 0}[query.show][at]]
+    if kept is not None:
+        at = at[np.array([ids[i] in kept for i in at.tolist()], dtype=bool)]
+    return Ordered(focus, at, deltas, gains)
+
+
+def _numbered(item_ids: tuple[str, ...]) -> bool:
+    return all(map(str.isdecimal, item_ids))
+
+
+def item_rows(setup: Setup, query: CompareQuery, kept: set[str] | None) -> ItemRows:
+    if not setup.columns or not setup.workspace.names_items(setup.dataset_id):
+        return ItemRows()
+    order, baseline = ordered(setup, query, kept), setup.columns[setup.baseline.arm_id]
+    page = order.at[query.offset : query.offset + query.limit]
+    scores = {
+        arm_id: aligned(column, baseline)[0][page].tolist()
+        for arm_id, column in setup.columns.items()
+    }
+    words = (
+        ("higher", "lower")
+        if setup.metric and setup.metric.direction == "neutral"
+        else ("win", "loss")
+    )
+
+    def row(place: int, at: int) -> ItemRow:
+        delta = as_number(float(order.deltas[at]))
+        outcome = "" if delta is None else "tie" if delta == 0 else words[bool(order.gains[at] < 0)]
+        own = {arm_id: as_number(values[place]) for arm_id, values in scores.items()}
+        return ItemRow(baseline.item_ids[at], own, delta, outcome)
+
+    return ItemRows(
+        focus=order.focus.arm_id if order.focus else "",
+        total=len(order.at),
+        offset=query.offset,
+        rows=tuple(row(place, at) for place, at in enumerate(page.tolist())),
+    )

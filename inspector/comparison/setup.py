@@ -1,0 +1,148 @@
+"""What a comparison is of: its arms, metric and baseline, and who is set aside."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from msgspec import structs
+
+from catalog.analysis.choosing import default_metric, preferred_metrics, promoted_among
+from catalog.analysis.conditions import condition_warnings
+from catalog.analysis.outline import short_labels
+from catalog.columns import NOT_RECORDED, Column
+from catalog.errors import Refusal, listed, unknown
+from catalog.metrics import Metric
+from catalog.privacy import note_lines
+from catalog.progress import tracked
+from catalog.records import Arm
+from catalog.workspace import Workspace
+from inspector.comparison.arms import chosen_arms
+from inspector.comparison.query import CompareQuery
+
+
+@dataclass
+class Setup:
+    workspace: Workspace
+    arms: list[Arm]
+    baseline: Arm
+    labels: dict[str, str]
+    metric: Metric | None = None
+    metrics: list[str] = field(default_factory=list)  # with per-item values
+    columns: dict[str, Column] = field(default_factory=dict)  # of the arms tested, baseline first
+    averages: dict[str, float] = field(default_factory=dict)  # of those with a recorded mean only
+    state: str = "compared"
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def dataset_id(self) -> str:
+        return self.baseline.dataset_id
+
+    @property
+    def tested(self) -> list[Arm]:
+        return [arm for arm in self.arms if arm.arm_id in self.columns and arm is not self.baseline]
+
+
+def set_up(workspace: Workspace, query: CompareQuery) -> Setup:
+    if query.asc and query.desc:
+        raise Refusal("Give --asc or --desc, not both.")
+    project = workspace.project
+    arms, asked, measure = chosen_arms(workspace, query)
+    setup = Setup(
+        workspace, arms, asked or promoted_among(project, arms) or arms[0], short_labels(arms)
+    )
+    name = query.metric or measure
+    held, kept = _read(setup, [name] if name else preferred_metrics(project, arms))
+    setup.metrics = sorted({metric for own in held.values() for metric in own})
+    recorded = [_recorded(arm) for arm in arms]
+    if name and name not in setup.metrics and not any(name in own for own in recorded):
+        raise unknown("metric", name, {*setup.metrics, *(m for own in recorded for m in own)})
+    if not name:
+        among = held[setup.baseline.arm_id] if asked else ()
+        name = default_metric(project, arms, held.values(), among) or ""
+        if not name or project.metric(setup.dataset_id, name).is_shape:
+            setup.state = "not scorable"
+            setup.warnings.append(
+                "No metric here scores each item's quality. Name one with --metric to compare on "
+                "it."
+            )
+            name = default_metric(project, arms, recorded) or name
+    if not name:
+        return setup
+    metric = project.metric(setup.dataset_id, name)
+    forced = "lower" if query.asc else "higher"
+    setup.metric = metric = (
+        structs.replace(metric, direction=forced) if query.asc or query.desc else metric
+    )
+    having = [arm for arm in arms if name in held[arm.arm_id] and setup.state != "not scorable"]
+    if having and setup.baseline not in having:
+        _swap_baseline(setup, promoted_among(project, having) or having[0], asked is not None)
+    for arm in sorted(arms, key=lambda arm: arm is not setup.baseline):
+        _place(setup, arm, metric, arm in having, kept.get((arm.arm_id, name)))
+    tested = [arm for arm in arms if arm.arm_id in setup.columns]
+    setup.warnings[:0] = [*condition_warnings(tested, metric), *_remarks(setup, tested, metric)]
+    return setup
+
+
+def _recorded(arm: Arm) -> dict[str, float]:
+    skipped = NOT_RECORDED if arm.how == "recorded" else ()
+    return {name: mean for name, mean in arm.runs[-1].means.items() if name not in skipped}
+
+
+def _read(
+    setup: Setup, likely: list[str]
+) -> tuple[dict[str, list[str]], dict[tuple[str, str], Column | None]]:
+    """Each arm's per-item metrics. Only the likely columns are kept, so that memory stays small."""
+    project, local = setup.workspace.project, setup.workspace.disclosure.shows_details
+    held, kept, owners = {}, {}, dict[str, list[str]]()
+    for arm in tracked(setup.arms, "Reading arms"):
+        scores = project.scores(arm)
+        held[arm.arm_id] = [
+            name for name, values in scores.columns.items() if not np.isnan(values).all()
+        ]
+        kept |= {(arm.arm_id, name): scores.column(name) for name in likely}
+        for note in note_lines((*arm.notes, *scores.notes), local=local):
+            owners.setdefault(note, []).append(setup.labels[arm.arm_id])
+    setup.warnings += note_lines(project.notes_on(setup.dataset_id), local=local)
+    setup.warnings += (f"{listed(labels, 3)}: {note}" for note, labels in owners.items())
+    return held, kept
+
+
+def _swap_baseline(setup: Setup, stand_in: Arm, was_asked_for: bool) -> None:
+    if was_asked_for:
+        setup.state = "no shared metric"
+        was, now = setup.labels[setup.baseline.arm_id], setup.labels[stand_in.arm_id]
+        setup.warnings.append(
+            f"{was} has no per-item values of this metric, so {now} is the baseline."
+        )
+    setup.baseline = stand_in
+
+
+def _place(setup: Setup, arm: Arm, metric: Metric, per_item: bool, column: Column | None) -> None:
+    label, ours, theirs = setup.labels[arm.arm_id], arm.against, setup.baseline.against
+    if ours != theirs and metric.needs_reference and " vs " not in metric.name:
+        setup.warnings.append(
+            f"{label} is set aside: it is scored against {ours.id or 'nothing'}, "
+            f"and the baseline against {theirs.id or 'nothing'}."
+        )
+    elif per_item and (column := column or setup.workspace.project.scores(arm).column(metric.name)):
+        setup.columns[arm.arm_id] = column
+    elif (mean := _recorded(arm).get(metric.name)) is not None:
+        setup.averages[arm.arm_id] = mean
+    else:
+        setup.warnings.append(f"{label} has no score on {metric.name}.")
+
+
+def _remarks(setup: Setup, tested: list[Arm], metric: Metric) -> list[str]:
+    project = setup.workspace.project
+    formats = {form for goal in project.goals_on(setup.dataset_id) for form in goal.formats}
+    remarks = [
+        f"{setup.labels[arm.arm_id]}{', the baseline,' if arm is setup.baseline else ''} wrote the "
+        "reference, so its score shows only that it agrees with itself."
+        for arm in tested
+        if metric.needs_reference and project.is_author(arm)
+    ]
+    return remarks + [
+        f"{setup.labels[arm.arm_id]} was asked for the format {arm.format}, which no goal here "
+        "allows."
+        for arm in tested
+        if formats and arm.format and arm.format not in formats
+    ]

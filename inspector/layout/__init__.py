@@ -1,0 +1,1 @@
+"""The inspector's results, laid out for a page or a terminal."""

@@ -1,0 +1,1 @@
+"""The sheet: items down, arms across."""

@@ -1,0 +1,84 @@
+"""The sheet's columns: which arm or run each shows, and where its scores come from."""
+
+from dataclasses import dataclass, replace
+
+from catalog.analysis.choosing import default_metric
+from catalog.analysis.outline import short_labels
+from catalog.errors import Refusal, unknown
+from catalog.metrics import Metric
+from catalog.project import Project
+from catalog.records import Arm
+from catalog.selection import find_dataset, holder, split_names
+from catalog.workspace import Workspace
+from inspector.comparison.arms import checked, named_arms
+from inspector.sheet.query import SheetQuery
+
+_BY_DEFAULT = 6
+
+
+@dataclass(frozen=True)
+class SheetColumn:
+    name: str  # an arm's id, or a run's
+    label: str
+    arm: Arm  # narrowed to the run, if one was named
+
+
+def columns_of(workspace: Workspace, query: SheetQuery) -> list[SheetColumn]:
+    project = workspace.project
+    arms = list(project.arms.values())
+    if query.dataset or not query.runs:
+        arms = list(project.arms_on(find_dataset(project.datasets, query.dataset)))
+    known = {
+        name
+        for arm in arms
+        for name in (arm.arm_id, arm.config_id, arm.label, *(r.run_id for r in arm.runs))
+    }
+    usual = sorted(
+        (a for a in arms if not a.superseded_by and a.how != "judged"),
+        key=lambda a: a.how != "recorded",
+    )
+    names = split_names(query.runs, known) or [arm.arm_id for arm in usual[:_BY_DEFAULT]]
+    if not names:
+        raise Refusal("This dataset has no arm yet.")
+    by_run = {
+        name: arm for name in names if name not in project.arms and (arm := holder(arms, name))
+    }
+    others = named_arms(workspace, [name for name in names if name not in by_run], query.dataset)
+    dataset_id = checked(workspace, [*by_run.values(), *others])[0].dataset_id
+    labels, columns = short_labels([*by_run.values(), *others]), {}
+    for name in names:
+        if arm := by_run.get(name):
+            runs = tuple(run for run in arm.runs if run.run_id == name)
+            columns[name] = SheetColumn(name, name, replace(arm, runs=runs))
+        else:
+            (arm,) = named_arms(workspace, [name], dataset_id)
+            columns[arm.arm_id] = SheetColumn(arm.arm_id, labels[arm.arm_id], arm)
+    return list(columns.values())
+
+
+def judged_by(project: Project, arm: Arm) -> dict[str, Arm]:
+    """The same config's judged arms, by judge."""
+    alike = (
+        a
+        for a in project.arms_on(arm.dataset_id)
+        if a.config_id == arm.config_id and a.origin == arm.origin
+    )
+    return {a.against.id: a for a in alike if a.against.kind == "judge"}
+
+
+def scoring(
+    project: Project, columns: list[SheetColumn], asked: str
+) -> tuple[Metric | None, list[Arm | None]]:
+    """The metric, and the arm that holds each column's values of it."""
+    judge, _, own = asked.partition("/")
+    sources: list[Arm | None] = [judged_by(project, column.arm).get(judge) for column in columns]
+    if own and any(sources):
+        asked = own
+    else:
+        sources = [column.arm for column in columns]
+    arms = [arm for arm in sources if arm]
+    held = [list(project.scores(arm).columns) for arm in arms]
+    if asked and not any(asked in own for own in held):
+        raise unknown("metric", asked, (name for own in held for name in own))
+    name = asked or default_metric(project, arms, held)
+    return project.metric(arms[0].dataset_id, name) if name else None, sources

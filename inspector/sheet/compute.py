@@ -1,0 +1,179 @@
+from collections.abc import Mapping, Sequence
+
+from msgspec import Struct
+
+from catalog.errors import Refusal, unknown
+from catalog.privacy import note_lines
+from catalog.records.scores import as_number
+from catalog.workspace import Workspace
+from inspector import slices
+from inspector.comparison.compute import Choices, choices_on
+from inspector.sheet.columns import SheetColumn, columns_of, scoring
+from inspector.sheet.query import SIGNALS, SheetQuery, Signal
+from inspector.sheet.scores import Footer, score
+from inspector.sheet.signals import answer_keys, signals
+
+CELL_CHARACTERS, ITEM_CHARACTERS = 300, 160
+_NEEDS = {
+    "wrong": "a label set to judge by (--wrong-against)",
+    "new": "a dataset to compare with (--new-vs)",
+    "disagree": "two arms",
+    "split": "three arms",
+}
+
+
+class SheetRow(Struct, frozen=True, kw_only=True):
+    item_id: str
+    item: str
+    signals: tuple[str, ...]
+    outputs: dict[str, str]
+    scores: dict[str, float | None]
+    answers: dict[str, str]  # by `label: <set> (<source>)` or `reference: <id>`
+    winners: dict[str, tuple[str, ...]]
+    fields: dict[str, str]
+
+
+class Sheet(Struct, frozen=True, kw_only=True):
+    dataset_id: str
+    metric: str | None
+    warnings: tuple[str, ...]
+    columns: dict[str, str]  # each with its label
+    arms: tuple[str, ...]
+    counts: dict[str, int]  # of items and of each signal, before the signals filter them
+    total: int
+    rows: tuple[SheetRow, ...]
+    footer: tuple[Footer, ...]  # over every row that is kept, not only this page's
+    choices: Choices
+    answer_keys: tuple[str, ...]
+    other_datasets: tuple[str, ...]
+    query: SheetQuery
+
+
+def sheet(workspace: Workspace, query: SheetQuery, *, whole: bool = False) -> Sheet:
+    """`whole` gives every row, and all of each text that a spreadsheet's cell can hold."""
+    if not workspace.disclosure.local:
+        raise Refusal("The sheet is not available here.")
+    project, columns = workspace.project, columns_of(workspace, query)
+    dataset_id = columns[0].arm.dataset_id
+    metric, sources = scoring(project, columns, query.metric)
+    item_ids = _items(workspace, query, columns)
+    found = signals(workspace, query, columns, item_ids)
+    kept = _kept(workspace, query, dataset_id, item_ids, found)
+    scored = score(workspace, columns, sources, metric, kept)
+    places = range(len(kept))[
+        slice(None) if whole else slice(query.offset, query.offset + query.limit)
+    ]
+    page, most = [kept[at] for at in places], 32_000 if whole else CELL_CHARACTERS
+    texts, names = workspace.texts, [column.name for column in columns]
+    inputs = texts.inputs(dataset_id, page, columns[0].arm)
+    outputs = {} if query.scores_only else {c.name: texts.outputs(c.arm, page) for c in columns}
+    answers = _answers(workspace, columns[0], page)
+    fields = {f.name: slices.texts_of(workspace, dataset_id, f) for f in texts.fields(dataset_id)}
+    rows = (
+        SheetRow(
+            item_id=item_id,
+            item=_cut(inputs.get(item_id, ""), ITEM_CHARACTERS),
+            signals=tuple(name for name in SIGNALS if item_id in found.get(name, ())),
+            outputs=_cells(outputs, item_id, most),
+            scores=dict(zip(names, map(as_number, scored.values[:, at].tolist()), strict=True)),
+            answers=_cells(answers, item_id, most),
+            winners={
+                by: tuple(n for n, won in zip(names, table[:, at], strict=True) if won)
+                for by, table in scored.winners.items()
+            },
+            fields=_cells(fields, item_id, most),
+        )
+        for at, item_id in zip(places, page, strict=True)
+    )
+    notes = (
+        note for arm in filter(None, sources) for note in (*arm.notes, *project.scores(arm).notes)
+    )
+    metrics = sorted({name for column in columns for name in project.scores(column.arm).columns})
+    return Sheet(
+        dataset_id=dataset_id,
+        metric=metric.name if metric else None,
+        warnings=note_lines((*project.notes_on(dataset_id), *notes), local=True),
+        columns={column.name: column.label for column in columns},
+        arms=tuple(dict.fromkeys(column.arm.arm_id for column in columns)),
+        counts={
+            "items": len(item_ids),
+            **{name: len(found[name]) for name in SIGNALS if name in found},
+        },
+        total=len(kept),
+        rows=tuple(rows),
+        footer=scored.footer,
+        choices=choices_on(workspace, dataset_id, metrics),
+        answer_keys=tuple(answer_keys(workspace, dataset_id)),
+        other_datasets=tuple(
+            d for d, other in project.datasets.items() if d != dataset_id and other.fields
+        ),
+        query=query,
+    )
+
+
+def _cut(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def _cells(texts: Mapping[str, Mapping[str, str]], item_id: str, most: int) -> dict[str, str]:
+    return {name: _cut(own[item_id], most) for name, own in texts.items() if item_id in own}
+
+
+def _items(workspace: Workspace, query: SheetQuery, columns: Sequence[SheetColumn]) -> list[str]:
+    project, dataset_id = workspace.project, columns[0].arm.dataset_id
+    declared = [item.item_id for item in project.items(dataset_id)]
+    every = dict.fromkeys(
+        [*declared, *(i for column in columns for i in project.scores(column.arm).item_ids)]
+    )
+    if strangers := [item_id for item_id in query.item if item_id not in every]:
+        raise unknown("item", strangers[0], every)
+    matching = slices.matching(workspace, dataset_id, query.where)
+    item_ids = [
+        i
+        for i in every
+        if (matching is None or i in matching) and (not query.item or i in query.item)
+    ]
+    if query.text:
+        holding = slices.holding(
+            workspace, [column.arm for column in columns], query.text, item_ids
+        )
+        item_ids = [item_id for item_id in item_ids if item_id in holding]
+    return item_ids
+
+
+def _kept(
+    workspace: Workspace,
+    query: SheetQuery,
+    dataset_id: str,
+    item_ids: list[str],
+    found: dict[Signal, set[str]],
+) -> tuple[str, ...]:
+    for name in (*query.only, query.sort):
+        if name in _NEEDS and name not in found:
+            raise Refusal(f"The signal `{name}` needs {_NEEDS[name]}.")
+    kept = [item_id for item_id in item_ids if all(item_id in found[name] for name in query.only)]
+    if query.sort != "dataset":
+        leading = list(found.values()) if query.sort == "signals" else [found[query.sort]]
+        kept.sort(key=lambda item_id: -sum(item_id in items for items in leading))
+    if query.by:
+        groups = slices.groups_of(workspace, dataset_id, query.by)
+        place = {item_id: index for index, items in enumerate(groups.values()) for item_id in items}
+        kept.sort(key=lambda item_id: place.get(item_id, len(groups)))
+    return tuple(kept)
+
+
+def _answers(
+    workspace: Workspace, first: SheetColumn, page: list[str]
+) -> dict[str, Mapping[str, str]]:
+    texts, dataset_id = workspace.texts, first.arm.dataset_id
+    answers = {
+        f"label: {s.name if s.dataset_id == dataset_id else s.label_set_id} ({s.source})": texts.labels(
+            s, dataset_id, page
+        )
+        for s in texts.label_sets(dataset_id)
+    }
+    references = (r for r in workspace.project.references.values() if r.dataset_id == dataset_id)
+    answers |= {f"reference: {r.reference_id}": texts.reference(r, page) for r in references}
+    if first.arm.against.kind == "target":
+        answers["reference: target"] = texts.expected(first.arm, page)
+    return answers

@@ -1,0 +1,148 @@
+"""The sheet's scores, each row's winners, and the footer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from catalog.analysis.pairing import aligned, corrected, judge, pair
+from catalog.columns import Column, mean_of, positions_in
+from catalog.metrics import Metric
+from catalog.records import Arm
+from catalog.records.scores import Floats
+from catalog.workspace import Workspace
+from inspector.sheet.columns import SheetColumn, judged_by
+
+_TIE = 1e-9
+
+
+class Footer(Struct, frozen=True, kw_only=True):
+    column: str
+    mean: float | None
+    scored: int
+    win_rate: float | None
+    verdict: str
+
+
+@dataclass(frozen=True)
+class Scored:
+    """Columns by the rows shown."""
+
+    values: Floats
+    winners: dict[str, NDArray[np.bool_]]  # by the metric, and by each judge that names a winner
+    footer: tuple[Footer, ...]
+
+
+def _table(
+    workspace: Workspace, sources: Sequence[Arm | None], metric: str, item_ids: tuple[str, ...]
+) -> Floats:
+    """An item that shares the first column's id but not its content has no score in that row."""
+    columns = [workspace.project.scores(arm).column(metric) if arm else None for arm in sources]
+    first = next(filter(None, columns), None)
+    hashes = None
+    if first and first.hashes:
+        known = (*first.hashes, "")
+        hashes = tuple(known[at] for at in positions_in(first.item_ids, item_ids).tolist())
+    frame = Column(item_ids, np.full(len(item_ids), np.nan), hashes)
+    return np.array([aligned(column, frame)[0] if column else frame.values for column in columns])
+
+
+def _best(values: Floats) -> NDArray[np.bool_]:
+    return values >= np.fmax.reduce(values, axis=0) - _TIE
+
+
+def score(
+    workspace: Workspace,
+    columns: Sequence[SheetColumn],
+    sources: Sequence[Arm | None],
+    metric: Metric | None,
+    item_ids: tuple[str, ...],
+) -> Scored:
+    values = _table(workspace, sources, metric.name if metric else "", item_ids)
+    basis = next((arm.against for arm in sources if arm), None)
+    # Scores against another reference are shown, but cannot win.
+    alike = np.array(
+        [
+            bool(arm and metric and (arm.against == basis or not metric.needs_reference))
+            for arm in sources
+        ]
+    )
+    competing = np.where(alike[:, None], values, np.nan)
+    best = _best(competing * (metric.sign if metric else 1))
+    winners = {metric.name: best} if metric and metric.direction != "neutral" else {}
+    shares = np.where(
+        np.isnan(competing) | (not winners), np.nan, best / np.maximum(1, best.sum(axis=0))
+    )
+    judges = [judged_by(workspace.project, column.arm) for column in columns]
+    for name in sorted({name for own in judges for name in own}):
+        won = _table(workspace, [own.get(name) for own in judges], "judge_won", item_ids)
+        if not np.isnan(won).all():
+            winners[f"judge {name}"] = _best(won) & (won > 0)
+            shares = won if basis and basis.id == name else shares
+    verdicts = _by_goal(workspace, columns, sources, metric) or _by_test(
+        competing, item_ids, metric
+    )
+    footer = (
+        Footer(
+            column=column.name,
+            mean=mean_of(own[~np.isnan(own)]),
+            scored=int((~np.isnan(own)).sum()),
+            win_rate=mean_of(share[~np.isnan(share)]),
+            verdict=verdict if same else "scored another way",
+        )
+        for column, own, share, verdict, same in zip(
+            columns, values, shares, verdicts, alike, strict=True
+        )
+    )
+    return Scored(values, winners, tuple(footer))
+
+
+def _by_goal(
+    workspace: Workspace,
+    columns: Sequence[SheetColumn],
+    sources: Sequence[Arm | None],
+    metric: Metric | None,
+) -> list[str]:
+    dataset_id = columns[0].arm.dataset_id
+    if (
+        metric is None
+        or not workspace.project.goals_on(dataset_id)
+        or any(c.name != c.arm.arm_id for c in columns)
+    ):
+        return []
+    ids = [arm.arm_id if arm else "" for arm in sources]
+    decisions = workspace.catalog.measures(dataset_id).decisions
+    decision = next(
+        (d for d in decisions if d.measure == metric.name and any(map(d.row, ids))), None
+    )
+    if decision is None:
+        return []
+
+    def standing(arm_id: str) -> str:
+        row = decision.row(arm_id)
+        if row is None or not row.eligible:
+            return f"out: {'; '.join((*row.flags, *row.out))}" if row else "not in the goal's group"
+        roles = [role for role in ("leader", "recommended") if getattr(decision, role) == arm_id]
+        return ", ".join(roles) or ("contender" if row.contender else "not a contender")
+
+    return [f"{standing(arm_id)} (goal {decision.goal_id}, on all items)" for arm_id in ids]
+
+
+def _by_test(values: Floats, item_ids: tuple[str, ...], metric: Metric | None) -> list[str]:
+    columns = {
+        str(i): Column(item_ids, own) for i, own in enumerate(values) if not np.isnan(own).all()
+    }
+    if metric is None or not columns:
+        return [""] * len(values)
+    leader = max(columns, key=lambda i: metric.sign * (columns[i].mean or 0))
+    rivals = (i for i in columns if i != leader)
+    tests = [
+        judge(i, leader, pair(columns[i], columns[leader]), metric.direction, interval=False)
+        for i in rivals
+    ]
+    words = {test.arm: test.verdict for test in corrected(tests, metric.direction)} | {
+        leader: "best mean"
+    }
+    return [words.get(str(i), "") for i in range(len(values))]

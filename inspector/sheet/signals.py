@@ -1,0 +1,92 @@
+"""The five signals, each as the set of items that it is true for."""
+
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+
+from catalog.errors import unknown
+from catalog.selection import find_dataset
+from catalog.texts import accepted_answers, label_coverage
+from catalog.workspace import Workspace
+from inspector.sheet.columns import SheetColumn
+from inspector.sheet.query import SheetQuery, Signal
+from inspector.slices import GROUPING, texts_of
+
+_FEW_VALUES = 30
+
+
+def signals(
+    workspace: Workspace, query: SheetQuery, columns: Sequence[SheetColumn], item_ids: Sequence[str]
+) -> dict[Signal, set[str]]:
+    """Only the signals that can be worked out. Missing outputs are skipped."""
+    texts, first = workspace.texts, columns[0].arm
+    outputs = [texts.outputs(column.arm, item_ids) for column in columns]
+
+    def differing(a: Mapping[str, str], b: Mapping[str, str]) -> set[str]:
+        return {i for i, text in a.items() if i in b and not texts.same(first, text, b[i])}
+
+    found: dict[Signal, set[str]] = {}
+    if query.wrong:
+        answers = _answers(workspace, first.dataset_id, query.wrong, item_ids)
+        found["wrong"] = {
+            i
+            for i, output in outputs[0].items()
+            if i in answers
+            and not any(texts.same(first, output, a) for a in accepted_answers(answers[i]))
+        }
+    if len(columns) > 1:
+        found["disagree"] = set().union(*(differing(outputs[0], later) for later in outputs[1:]))
+    if len(columns) > 2:
+        found["split"] = set()
+        for a, b in combinations(outputs[1:], 2):
+            found["split"] |= differing({i: a[i] for i in a.keys() - found["split"]}, b)
+    if query.new:
+        found["new"] = _new(workspace, first.dataset_id, query.new) & set(item_ids)
+    covered = (
+        label_coverage(workspace.project, s, first.dataset_id)
+        for s in texts.label_sets(first.dataset_id)
+    )
+    found["unlabelled"] = set(item_ids).difference(*covered)
+    return found
+
+
+def answer_keys(workspace: Workspace, dataset_id: str) -> list[str]:
+    """What `wrong` can be judged by."""
+    references = (i for i, r in workspace.project.references.items() if r.dataset_id == dataset_id)
+    return [*(found.label_set_id for found in workspace.texts.label_sets(dataset_id)), *references]
+
+
+def _answers(
+    workspace: Workspace, dataset_id: str, name: str, item_ids: Sequence[str]
+) -> Mapping[str, str]:
+    project, keys = workspace.project, answer_keys(workspace, dataset_id)
+    key = next(
+        (
+            key
+            for key in (name, f"{dataset_id}/{name}", name.removeprefix("labels/"))
+            if key in keys
+        ),
+        None,
+    )
+    if key is None:
+        raise unknown("label set", name, keys, "`evh labels` lists them.")
+    if key in project.label_sets:
+        return workspace.texts.labels(project.label_sets[key], dataset_id, item_ids)
+    return workspace.texts.reference(project.references[key], item_ids)
+
+
+def _new(workspace: Workspace, dataset_id: str, other: str) -> set[str]:
+    """Items with a value that the other dataset never has, of a field that both declare."""
+    theirs = {
+        field.name: field
+        for field in workspace.texts.fields(find_dataset(workspace.project.datasets, other))
+    }
+    found = set()
+    for field in (field for field in workspace.texts.fields(dataset_id) if field.name in theirs):
+        seen = set(texts_of(workspace, other, theirs[field.name]).values())
+        if field.type in GROUPING or (field.type in ("text", "url") and len(seen) <= _FEW_VALUES):
+            found |= {
+                i
+                for i, value in texts_of(workspace, dataset_id, field).items()
+                if value not in seen
+            }
+    return found

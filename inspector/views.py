@@ -1,0 +1,126 @@
+"""The inspector's views, and `inspect`, which is all three as one command."""
+
+from typing import Annotated
+
+from catalog.display import Document
+from catalog.errors import Refusal
+from catalog.query import about, to_words
+from catalog.view import View
+from catalog.workspace import Workspace
+from inspector.comparison.compute import Comparison, compare
+from inspector.comparison.query import CompareQuery
+from inspector.item import ItemQuery, ItemView, view_item
+from inspector.layout import comparison, item
+from inspector.layout import sheet as sheet_layout
+from inspector.layout.links import recast
+from inspector.sheet.compute import Sheet, sheet
+from inspector.sheet.query import SIGNALS, Order, SheetQuery
+
+
+class InspectQuery(ItemQuery, frozen=True, kw_only=True):
+    item: Annotated[
+        str, about("Show this item's outputs side by side.", metavar="ID", local=True)
+    ] = ""
+    sheet: Annotated[
+        bool,
+        about("Show the sheet: items down, arms across. `runs` may name single runs.", local=True),
+    ] = False
+    wrong_against: Annotated[
+        str,
+        about(
+            "Sheet: keep the items that the first arm gets wrong by this label set.",
+            metavar="SET",
+            local=True,
+        ),
+    ] = ""
+    new_vs: Annotated[
+        str,
+        about(
+            "Sheet: keep the items with a field value that this dataset never has.",
+            metavar="ID",
+            local=True,
+        ),
+    ] = ""
+    split: Annotated[
+        bool,
+        about("Sheet: keep the items on which the later arms differ among themselves.", local=True),
+    ] = False
+    unlabelled: Annotated[
+        bool, about("Sheet: keep the items that no label set covers.", local=True)
+    ] = False
+    sort: Annotated[
+        Order,
+        about("Sheet: most signals first, the dataset's order, or one signal first.", local=True),
+    ] = "signals"
+    scores_only: Annotated[bool, about("Sheet: leave the outputs out.", local=True)] = False
+
+
+def sheet_query(query: InspectQuery) -> SheetQuery:
+    wanted = (query.wrong_against, query.disagree, query.split, query.new_vs, query.unlabelled)
+    return recast(
+        query,
+        SheetQuery,
+        dataset=query.dataset_id,
+        wrong=query.wrong_against,
+        new=query.new_vs,
+        only=tuple(name for name, on in zip(SIGNALS, wanted, strict=True) if on),
+        item=(query.item,) if query.item else (),
+    )
+
+
+def command_for(query: CompareQuery | SheetQuery) -> tuple[str, ...]:
+    """The words of the command that gives what a page shows."""
+    if isinstance(query, SheetQuery):
+        query = recast(
+            query,
+            InspectQuery,
+            sheet=True,
+            dataset_id=query.dataset,
+            item=query.item[0] if len(query.item) == 1 else "",
+            wrong_against=query.wrong if "wrong" in query.only else "",
+            new_vs=query.new if "new" in query.only else "",
+            sort=query.sort if query.sort not in {"wrong", "new"} - set(query.only) else "signals",
+            **{name: name in query.only for name in ("disagree", "split", "unlabelled")},
+        )
+    return ("inspect", *to_words(query))
+
+
+def _inspect(workspace: Workspace, query: InspectQuery) -> Comparison | ItemView | Sheet:
+    if query.sheet:
+        return sheet(workspace, sheet_query(query))
+    if query.wrong_against or query.new_vs or query.split or query.unlabelled or query.scores_only:
+        raise Refusal(
+            "--wrong-against, --new-vs, --split, --unlabelled and --scores-only need --sheet."
+        )
+    if query.item:
+        return view_item(workspace, recast(query, ItemQuery))
+    return compare(workspace, recast(query, CompareQuery))
+
+
+def _present(result: Comparison | ItemView | Sheet) -> Document:
+    if isinstance(result, Comparison):
+        return comparison.present(result)
+    return item.present(result) if isinstance(result, ItemView) else sheet_layout.present(result)
+
+
+INSPECT = View(
+    name="inspect",
+    purpose="Test arms on one dataset against a baseline, with a verdict, difference, interval "
+    "and p for each, and the items that they win and lose. Use it for 'is A really better than "
+    "B, and where?'. It also filters and breaks down by field.",
+    query=InspectQuery,
+    compute=_inspect,
+    present=_present,
+)
+COMPARE = View(
+    name="inspect", purpose="", query=CompareQuery, compute=compare, present=comparison.present
+)
+ITEM = View(name="inspect", purpose="", query=ItemQuery, compute=view_item, present=item.present)
+SHEET = View(
+    name="inspect",
+    purpose="",
+    query=SheetQuery,
+    compute=sheet,
+    present=sheet_layout.present,
+    local_only=True,
+)

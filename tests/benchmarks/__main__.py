@@ -1,0 +1,28 @@
+"""`make bench`: every speed target, as a ratio measured in this one run."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from tests.benchmarks import processes, statistics
+
+
+def main(names):
+    chosen = [name for name in (*processes.BENCHMARKS, "statistics") if not names or name in names]
+    processes.compile_source()
+    missed = 0
+    for name in chosen:
+        if name == "statistics":
+            missed += bool(statistics.main())
+            continue
+        with tempfile.TemporaryDirectory(prefix="evh-bench-") as folder:
+            for work, figure, target, met in processes.BENCHMARKS[name](Path(folder)):
+                print(
+                    f"{'ok    ' if met else 'MISSED'} {work}: {figure} (target: {target})",
+                    flush=True,
+                )
+                missed += not met
+    return int(missed > 0)
+
+
+sys.exit(main(sys.argv[1:]))
