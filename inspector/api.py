@@ -53,7 +53,10 @@ def answer(workspace: Workspace, name: str, parameters: Parameters, page: HtmlPa
     form = parameters.pop("format", ["json"])[-1]
     if form == "html":
         document, command = document_for(workspace, name, parameters)
-        title = f'<div class="title"><div><p class="kicker">{escape(document.kicker)}</p><h1>{escape(document.title)}</h1></div></div>'
+        title = (
+            f'<div class="title"><div><p class="kicker">{escape(document.kicker)}</p>'
+            f"<h1>{escape(document.title)}</h1></div></div>"
+        )
         same = Command(command, "The same numbers in a terminal:") if command else None
         return HttpResponse(title + blocks_html([*document.blocks, same], page))
     if form == "csv" and name == "sheet":

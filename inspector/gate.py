@@ -169,10 +169,7 @@ def _comparable(workspace: Workspace, query: GateQuery) -> tuple[Setup, Metric]:
         if name in ("scorer.id", "scorer.sha256", "reference.sha256")
     ]
     if setup.metric.needs_reference and (differ or arms[0].against != arms[1].against):
-        what = (
-            ", ".join(differ)
-            or f"{arms[0].against.id or 'no reference'} against {arms[1].against.id or 'no reference'}"
-        )
+        what = ", ".join(differ) or " and ".join(a.against.id or "no reference" for a in arms)
         raise Refusal(
             f"These arms were scored differently ({what}). Score both the same way, then gate."
         )

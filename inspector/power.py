@@ -121,9 +121,11 @@ def compute(workspace: Workspace | None, query: PowerQuery) -> Power:
 def present(result: Power) -> Document:
     claims = [
         result.items_needed
-        and f"A difference of {numbers.mean(result.effect)} needs about {result.items_needed:,} items.",
+        and f"A difference of {numbers.mean(result.effect)} needs about "
+        f"{result.items_needed:,} items.",
         result.items
-        and f"{result.items:,} items can detect a difference of about {numbers.mean(result.detectable)}.",
+        and f"{result.items:,} items can detect a difference of about "
+        f"{numbers.mean(result.detectable)}.",
     ]
     facts = [
         ("Metric", result.metric),

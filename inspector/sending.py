@@ -26,7 +26,8 @@ def as_html(documents: Sequence[Document]) -> str:
         for name in ("evh", "charts", "inspector")
     )
     body = "".join(
-        f'<div class="title"><h1>{escape(f"{d.kicker} {d.title}")}</h1></div>{blocks_html(d.blocks, page)}'
+        f'<div class="title"><h1>{escape(f"{d.kicker} {d.title}")}</h1></div>'
+        + blocks_html(d.blocks, page)
         for d in documents
     )
     return (

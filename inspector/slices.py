@@ -116,8 +116,8 @@ def clusters_of(
 def disagreeing(
     workspace: Workspace, first: Arm, others: Sequence[Arm], item_ids: Sequence[str]
 ) -> set[str]:
-    """The items on which another arm decided otherwise than `first`. Missing outputs are skipped."""
-    texts, found = workspace.texts, set()
+    """The items where another arm decided otherwise than `first`. Missing outputs are skipped."""
+    texts, found = workspace.texts, set[str]()
     ours = texts.outputs(first, item_ids)
     for arm in others:
         theirs = texts.outputs(arm, ours.keys() - found)

@@ -242,11 +242,10 @@ def _breakdown(
         found.setdefault(value, []).append(verdict)
     family = sum(verdict.p is not None for _, verdict in tests)
     setup.warnings.append(f"The breakdown's {family} tests form one Holm family of their own.")
-    if baseline := setup.columns.get(setup.baseline.arm_id):
-        if ungrouped := len(set(pair(baseline, baseline).item_ids).difference(*groups.values())):
-            setup.warnings.append(
-                f"{ungrouped:,} items have no value of {field}, and are in no group."
-            )
+    baseline = setup.columns.get(setup.baseline.arm_id)
+    scored = set(pair(baseline, baseline).item_ids if baseline else ())
+    if ungrouped := len(scored.difference(*groups.values())):
+        setup.warnings.append(f"{ungrouped:,} items have no value of {field}, and are in no group.")
     return Breakdown(
         field=field, family_size=family, groups={value: tuple(own) for value, own in found.items()}
     )

@@ -92,7 +92,8 @@ def _read(
 ) -> tuple[dict[str, list[str]], dict[tuple[str, str], Column | None]]:
     """Each arm's per-item metrics. Only the likely columns are kept, so that memory stays small."""
     project, local = setup.workspace.project, setup.workspace.disclosure.shows_details
-    held, kept, owners = {}, {}, dict[str, list[str]]()
+    held, owners = dict[str, list[str]](), dict[str, list[str]]()
+    kept: dict[tuple[str, str], Column | None] = {}
     for arm in tracked(setup.arms, "Reading arms"):
         scores = project.scores(arm)
         held[arm.arm_id] = [

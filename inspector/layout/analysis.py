@@ -87,7 +87,8 @@ def _differences(bins: Sequence[tuple[float, int]], name: str) -> Chart:
     for middle, count in bins:
         height = round(max(1, 130 * count / tallest), 1)
         style = "bar s5" if middle == 0 else "bar"
-        drawing += f'<rect class="{style}" x="{x(middle) - 8:g}" y="{150 - height:g}" width="16" height="{height:g}"/>'
+        place = f'x="{x(middle) - 8:g}" y="{150 - height:g}"'
+        drawing += f'<rect class="{style}" {place} width="16" height="{height:g}"/>'
         drawing += (
             label(x(middle), 146 - height, str(count))
             if count < 1000 or len(bins) < 8 or count == tallest

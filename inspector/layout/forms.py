@@ -10,7 +10,8 @@ from catalog.display.targets import HtmlPage
 
 def select(label: str, name: str, choices: Mapping[str, str], chosen: str) -> str:
     options = "".join(
-        f'<option value="{escape(value)}"{" selected" if value == chosen else ""}>{escape(text)}</option>'
+        f'<option value="{escape(value)}"{" selected" if value == chosen else ""}>'
+        f"{escape(text)}</option>"
         for value, text in choices.items()
     )
     return (
@@ -38,7 +39,8 @@ def entry(
 
 
 def tick(label: str, name: str, on: bool, value: str = "1") -> str:
-    return f'<label><input type="checkbox" name="{name}" value="{escape(value)}"{" checked" if on else ""}> {escape(label)}</label>'
+    box = f'<input type="checkbox" name="{name}" value="{escape(value)}"{" checked" if on else ""}>'
+    return f"<label>{box} {escape(label)}</label>"
 
 
 def ticks(legend: str, name: str, choices: Mapping[str, str], chosen: Sequence[str]) -> str:
@@ -64,4 +66,5 @@ class Form(Block):
 
     def html(self, page: HtmlPage, level: int) -> str:
         action = escape(page.href(self.target) or "")
-        return f'<form class="controls" action="{action}">{"".join(self.controls)}<button>{self.button}</button></form>'
+        inside = f"{''.join(self.controls)}<button>{self.button}</button>"
+        return f'<form class="controls" action="{action}">{inside}</form>'

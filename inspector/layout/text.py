@@ -111,7 +111,8 @@ class Panels(Block):
 
     def html(self, page: HtmlPage, level: int) -> str:
         parts = (
-            f'<div class="panel"><h{level}>{html_of(title, page)}</h{level}><div class="text">{html_of(body, page)}</div></div>'
+            f'<div class="panel"><h{level}>{html_of(title, page)}</h{level}>'
+            f'<div class="text">{html_of(body, page)}</div></div>'
             for title, body in self.panels
         )
         return f'<div class="panels">{"".join(parts)}</div>'

@@ -19,7 +19,7 @@ from inspector.sending import as_html, as_markdown
 
 class ComparingCommand(ViewCommand):
     def opened(self, options: Options, names: Sequence[str]) -> tuple[Workspace, list[list[str]]]:
-        """The project, or, if every name is a path, one made of those files, with their arms matched up."""
+        """The project, or, if every name is a path, one of those files, with their arms matched."""
         paths = [Path(name) for name in names if os.path.exists(name) and name]  # noqa: PTH110
         # A bare word can be both a config id and a folder's name. It is a path if no arm has it.
         if (

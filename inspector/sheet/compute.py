@@ -166,12 +166,10 @@ def _answers(
     workspace: Workspace, first: SheetColumn, page: list[str]
 ) -> dict[str, Mapping[str, str]]:
     texts, dataset_id = workspace.texts, first.arm.dataset_id
-    answers = {
-        f"label: {s.name if s.dataset_id == dataset_id else s.label_set_id} ({s.source})": texts.labels(
-            s, dataset_id, page
-        )
-        for s in texts.label_sets(dataset_id)
-    }
+    answers = {}
+    for found in texts.label_sets(dataset_id):
+        name = found.name if found.dataset_id == dataset_id else found.label_set_id
+        answers[f"label: {name} ({found.source})"] = texts.labels(found, dataset_id, page)
     references = (r for r in workspace.project.references.values() if r.dataset_id == dataset_id)
     answers |= {f"reference: {r.reference_id}": texts.reference(r, page) for r in references}
     if first.arm.against.kind == "target":

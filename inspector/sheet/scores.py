@@ -50,7 +50,8 @@ def _table(
 
 
 def _best(values: Floats) -> NDArray[np.bool_]:
-    return values >= np.fmax.reduce(values, axis=0) - _TIE
+    best: Floats = np.fmax.reduce(values, axis=0)
+    return values >= best - _TIE
 
 
 def score(
