@@ -245,7 +245,8 @@ def _breakdown(
     baseline = setup.columns.get(setup.baseline.arm_id)
     scored = set(pair(baseline, baseline).item_ids if baseline else ())
     if ungrouped := len(scored.difference(*groups.values())):
-        setup.warnings.append(f"{ungrouped:,} items have no value of {field}, and are in no group.")
+        have, are = ("item has", "is") if ungrouped == 1 else ("items have", "are")
+        setup.warnings.append(f"{ungrouped:,} {have} no value of {field}, and {are} in no group.")
     return Breakdown(
         field=field, family_size=family, groups={value: tuple(own) for value, own in found.items()}
     )

@@ -107,15 +107,12 @@ def _answer(result: Comparison) -> Inline:
         return f"Nothing is tested: {result.state}." + (
             " The means below are as recorded." if result.averages else ""
         )
-    opening: Inline = ["On ", metric, way, ", against ", _arm(result, result.baseline), ": "]
+    baseline = _arm(result, result.baseline)
     if len(result.rows) == 1:
-        return [
-            opening,
-            Strong(_arm(result, result.rows[0].arm)),
-            " is ",
-            verdict_sentence(result.rows[0]),
-            ".",
-        ]
+        (row,) = result.rows
+        pair: Inline = [Strong(_arm(result, row.arm)), " against ", baseline]
+        return [pair, " on ", metric, way, ": ", verdict_sentence(row), "."]
+    opening: Inline = ["On ", metric, way, ", against ", baseline, ": "]
     groups: dict[str, list[Row]] = {}
     for row in result.rows:
         groups.setdefault(row.verdict, []).append(row)

@@ -172,7 +172,7 @@ def _wide(sheet: Sheet) -> Table[SheetRow]:
         "Sheet",
         sheet.rows,
         [
-            Column("Item", item, style="prose"),
+            Column("Item", item, style="item"),
             *(arm(*pair) for pair in sheet.columns.items()),
             *after,
         ],
