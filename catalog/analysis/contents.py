@@ -81,7 +81,7 @@ def agreements(project: Project, dataset_id: str, *, confusion: bool) -> Iterato
     }
     for (first, a), (second, b) in combinations(labels.items(), 2):
         both = [(a[item_id], b[item_id]) for item_id in sorted(a.keys() & b.keys())]
-        free_text = _is_free_text({answer for pair in both for label in pair for answer in label})
+        free_text = is_free_text({answer for pair in both for label in pair for answer in label})
         if free_text or not both:
             yield LabelAgreement(first=first, second=second, overlap=len(both), free_text=free_text)
             continue
@@ -122,7 +122,7 @@ def _is_hidden(project: Project, dataset_id: str) -> bool:
     return dataset_id in project.datasets and project.datasets[dataset_id].hidden
 
 
-def _is_free_text(answers: set[str]) -> bool:
+def is_free_text(answers: set[str]) -> bool:
     wordy = ("\n" in answer or len(answer) > 40 or len(answer.split()) > 3 for answer in answers)
     return len(answers) > MAX_ANSWERS or any(wordy)
 

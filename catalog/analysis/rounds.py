@@ -7,7 +7,7 @@ from catalog.analysis.bench import Bench, by_basis
 from catalog.analysis.ordering import level
 from catalog.errors import Refusal, listed, unknown
 from catalog.project import Project
-from catalog.records import Arm, Goal, Retirement, Round
+from catalog.records import Arm, Goal, Retirement, Round, RoundArm
 from catalog.selection import holder
 
 
@@ -90,25 +90,29 @@ def retires(round_: Round, why: Retirement, arm: Arm) -> bool:
 
 
 def _entered(bench: Bench, round_: Round) -> list[Arm]:
-    if round_.listed:
-        return [
-            arm
-            for entry in round_.listed
-            for arm in bench.arms
-            if arm.config_id == entry.config_id
-            and _listed_under(entry.folder, arm)
-            and (any(map(arm.holds, entry.runs)) if entry.runs else arm.origin == "runs")
-        ]
-    named = (round_.goal_id, round_.round_id)
+    """A round's own list settles the configs on it. Others enter by naming the round in a run."""
+    named, settled = (round_.goal_id, round_.round_id), {e.config_id for e in round_.listed}
     return [
-        arm
-        for arm in bench.arms
-        if arm.in_goals
-        and (
-            any((run.goal, run.round) == named for run in arm.runs)
-            or (arm.config_id in round_.carried and arm.origin == "runs")
-        )
+        *(arm for entry in round_.listed for arm in bench.arms if lists(entry, arm)),
+        *(
+            arm
+            for arm in bench.arms
+            if arm.in_goals
+            and arm.config_id not in settled
+            and (
+                any((run.goal, run.round) == named for run in arm.runs)
+                or (arm.config_id in round_.carried and arm.origin == "runs")
+            )
+        ),
     ]
+
+
+def lists(entry: RoundArm, arm: Arm) -> bool:
+    return (
+        arm.config_id == entry.config_id
+        and _listed_under(entry.folder, arm)
+        and (any(map(arm.holds, entry.runs)) if entry.runs else arm.origin == "runs")
+    )
 
 
 def _listed_under(label_folder: str, arm: Arm) -> bool:

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
+from catalog.analysis.spread import spread
 from catalog.example.writer import Record, Writer, listing_sha256, sha256
 
 
@@ -77,7 +76,7 @@ def write_profile(out: Writer, dataset: Dataset, *, at: str, labelled: bool) -> 
     shape: Record = (
         {"shape": "labels", "labels": dict(Counter(answers).most_common())}
         if labelled
-        else {"shape": "text", "words": _spread([len(answer.split()) for answer in answers])}
+        else {"shape": "text", "words": spread([len(answer.split()) for answer in answers])}
     )
     rows = [
         {
@@ -94,21 +93,8 @@ def write_profile(out: Writer, dataset: Dataset, *, at: str, labelled: bool) -> 
             "items_sha256": dataset.sha256,
             "made_at": at,
             "harness": "example",
-            "items": {"n": len(words), "kind": "text", "words": _spread(words)},
+            "items": {"n": len(words), "kind": "text", "words": spread(words)},
             "references": [{"id": reference_id, "items": len(answers), **shape}],
             "rows": rows,
         },
     )
-
-
-def _spread(counts: list[int]) -> Record:
-    low, high = min(counts), max(counts)
-    width = (high - low) // 10 + 1
-    bins = Counter((count - low) // width for count in counts)
-    p25, median, p75 = np.percentile(counts, [25, 50, 75], method="nearest").tolist()
-    histogram = [
-        [low + index * width, low + (index + 1) * width - 1, bins[index]]
-        for index in range(max(bins) + 1)
-    ]
-    quartiles = {"min": low, "p25": p25, "median": median, "p75": p75, "max": high}
-    return quartiles | {"histogram": histogram}

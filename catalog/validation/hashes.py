@@ -8,6 +8,7 @@ from pathlib import Path
 from catalog.adapters.files import Files, file_inside
 from catalog.adapters.harness import HarnessAdapter
 from catalog.adapters.harness.conditions import dig
+from catalog.adapters.harness.layout import text_names
 from catalog.adapters.parsing import Damage
 from catalog.errors import listed
 from catalog.project import Project
@@ -19,9 +20,9 @@ def wrong_hashes(project: Project) -> Iterator[Note]:
         if isinstance(adapter, HarnessAdapter):
             yield from _of_items(adapter)
             for reference in project.references.values():
-                yield from _of_answers(adapter.files, reference.file, "items_sha256")
+                yield from changed_answers(adapter.files, reference.file, "items_sha256")
             for labels in project.label_sets.values():
-                yield from _of_answers(adapter.files, labels.file, "items")
+                yield from changed_answers(adapter.files, labels.file, "items")
 
 
 def _differs(files: Files, path: Path, recorded: object) -> bool:
@@ -59,7 +60,7 @@ def _of_items(adapter: HarnessAdapter) -> Iterator[Note]:
             yield Note(text, dataset.files[0], damage=False)
 
 
-def _of_answers(files: Files, file: str, key: str) -> Iterator[Note]:
+def changed_answers(files: Files, file: str, key: str) -> Iterator[Note]:
     manifest = files.root / file
     with suppress(Damage):  # the listing has noted it
         recorded = dig(files.json(manifest), key) if file else None
@@ -67,7 +68,8 @@ def _of_answers(files: Files, file: str, key: str) -> Iterator[Note]:
             changed = [
                 item_id
                 for item_id, entry in recorded.items()
-                if (path := file_inside(manifest.parent, f"{item_id}.txt"))
+                for name in text_names(item_id)
+                if (path := file_inside(manifest.parent, name))
                 and _differs(
                     files, path, dig(entry, "sha256") if isinstance(entry, dict) else entry
                 )

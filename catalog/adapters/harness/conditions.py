@@ -46,7 +46,7 @@ def conditions_of(fingerprint: Any, derived: Any, build: Any) -> Mapping[str, st
         "data.items_sha256": dig(fingerprint, "data", "items_sha256"),
         "harness.version": dig(fingerprint, "instrument", "harness", "version"),
         "harness.commit": dig(fingerprint, "instrument", "harness", "commit"),
-        "build.ref": dig(build, "ref"),
+        "build.ref": dig(build, "ref") or "unknown",
         "build.dirty": dig(build, "dirty"),
         "deployment": deployment,
         "machine": {key: dig(machine, key) for key in _MACHINE_KEYS},

@@ -10,7 +10,7 @@ from msgspec import Struct, field
 
 from catalog.adapters.files import Files, file_inside
 from catalog.adapters.harness.conditions import dig
-from catalog.adapters.harness.layout import Layout
+from catalog.adapters.harness.layout import Layout, file_name
 from catalog.adapters.parsing import Damage, to_schema, yes_or_no
 from catalog.records import Dataset, Field, Item, PickOrigin, Profile, utc_time
 from catalog.records.datasets import FieldType, ProfiledReference, ProfileRow, Spread
@@ -122,13 +122,13 @@ class DatasetListing:
         record = self.records.get(dataset_id)
         if record is None:
             return
-        materialized = self._layout.data / "materialized"
+        materialized, folder = self._layout.data / "materialized", file_name(dataset_id)
         for item in record.items:
             item_id = item_id_text(item.item_id)
             if wanted is not None and item_id not in wanted:
                 continue
             name = item.source_path or item_id
-            places = [(materialized, f"{dataset_id}/{name}")]
+            places = [(materialized, f"{folder}/{name}")]
             if record.source_dir:
                 places.append((self._layout.root, f"{record.source_dir}/{name}"))
             yield item_id, places
@@ -142,7 +142,7 @@ class DatasetListing:
         return {item_id: path for item_id, path in found.items() if path}
 
     def profile(self, dataset_id: str) -> Profile | None:
-        path = self._profiles.get(dataset_id)
+        path = self._profiles.get(file_name(dataset_id))
         if path is None:
             return None
         record = to_schema(self._files.json(path), _ProfileRecord)
@@ -178,7 +178,7 @@ class DatasetListing:
             yield self._with_fields(_dataset(dataset_id, record, self._files.name(path)), record)
 
     def _with_fields(self, dataset: Dataset, record: DatasetRecord) -> Dataset:
-        if profile := self._profiles.get(dataset.dataset_id):
+        if profile := self._profiles.get(file_name(dataset.dataset_id)):
             dataset = replace(dataset, files=(*dataset.files, self._files.name(profile)))
         if path := self.field_sets.get(record.fieldset):
             with self._files.noting(path, dataset_id=dataset.dataset_id):

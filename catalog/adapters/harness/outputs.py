@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from catalog.adapters.files import Files
+from catalog.adapters.harness.layout import text_names
 from catalog.adapters.parsing import Damage
 from catalog.records.scores import item_id_text
 
@@ -37,8 +38,12 @@ def read_outputs(files: Files, run_folder: Path, item_ids: Collection[str]) -> d
 
 
 def text_files(files: Files, folder: Path, item_ids: Collection[str]) -> dict[str, str]:
-    texts = {item_id: files.text_inside(folder, f"{item_id}.txt") for item_id in item_ids}
-    return {item_id: text for item_id, text in texts.items() if text is not None}
+    return {
+        item_id: text
+        for item_id in item_ids
+        for name in text_names(item_id)
+        if (text := files.text_inside(folder, name)) is not None
+    }
 
 
 def _lines(files: Files, path: Path) -> Iterator[tuple[object, Any]]:

@@ -1,0 +1,1 @@
+"""The write commands' work. Each reads a `Project`, and says in a `Change` what to write."""

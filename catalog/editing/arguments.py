@@ -1,0 +1,41 @@
+"""Checks on what people type, shared by the write commands."""
+
+from collections.abc import Iterable
+
+from catalog.adapters.harness.layout import file_name
+from catalog.errors import Refusal, quoted
+
+
+def sentence(text: str, flag: str) -> str:
+    if len(text.split()) < 3:
+        raise Refusal(
+            f"{flag} needs at least three words, not {quoted(text)}. It is kept with the "
+            "decision, for whoever asks why."
+        )
+    return text.strip()
+
+
+def named(text: str, flag: str) -> str:
+    if not text.strip():
+        raise Refusal(f"{flag} must not be empty.")
+    return text
+
+
+def folder_name(text: str, flag: str) -> str:
+    """A label set or a reference is known by its folder's name."""
+    if file_name(named(text, flag)) != text:
+        raise Refusal(
+            f"{flag} {quoted(text)} cannot name a folder. Use at most 200 bytes, with no slash "
+            "and no dot at the start."
+        )
+    return text
+
+
+def tags(pairs: Iterable[str]) -> dict[str, str]:
+    found = {}
+    for pair in pairs:
+        key, equals, value = pair.partition("=")
+        if not (key and equals):
+            raise Refusal(f"A tag looks like KEY=VALUE, not {quoted(pair)}.")
+        found[key] = value
+    return found

@@ -1,0 +1,145 @@
+"""Promoting a run to be its dataset's baseline."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from statistics import fmean
+
+import numpy as np
+
+from catalog.adapters.harness.conditions import dig
+from catalog.adapters.harness.layout import file_name
+from catalog.analysis.promotion import build_doubts
+from catalog.columns import mean_of
+from catalog.editing.arguments import folder_name
+from catalog.editing.change import Change, Done, Record, as_json, given
+from catalog.editing.shape import (
+    VERSIONED_BASELINES,
+    actor,
+    format_number,
+    harness_of,
+    listed_runs,
+)
+from catalog.errors import Refusal, listed, quoted, unknown
+from catalog.project import Project
+from catalog.records import Arm, Run
+from catalog.selection import find_arm, find_dataset, holder
+
+
+def promote(
+    project: Project,
+    change: Change,
+    name: str,
+    *,
+    reason: str,
+    allowed: Collection[str],
+    dataset_id: str = "",
+    goal_id: str = "",
+    round_id: str = "",
+    baseline_id: str = "",
+    by: str = "",
+) -> Done:
+    if goal_id and goal_id not in project.goals:
+        raise unknown("goal", goal_id, project.goals, "`evh goals` lists them.")
+    arm, run = _find_run(project, name, dataset_id)
+    if not _means(project, arm, run):
+        raise Refusal(f"Run {run.run_id} has no score, so nothing could be compared with it.")
+    doubts = build_doubts(run.conditions)
+    if open_doubts := {flag: doubt for flag, doubt in doubts.items() if flag not in allowed}:
+        raise Refusal(
+            f"Run {run.run_id} {' and '.join(open_doubts.values())}, so nobody could make it "
+            f"again. Commit the code and run it again, or add {' '.join(open_doubts)}."
+        )
+    record = _record(project, arm, run) | given(goal=goal_id or run.goal, round=round_id)
+    record |= {"promoted_at": change.now, "reason": reason, "actor": actor(by)}
+    before = project.baseline(arm.dataset_id, goal_id or None)
+    if format_number(project) < VERSIONED_BASELINES:
+        _replace(project, change, record, baseline_id)
+    elif baseline_id:
+        raise Refusal("This project numbers its baselines, so leave out --baseline-id.")
+    else:
+        _add_version(change, record)
+    replaced = before.run_id if before and before.run_id != run.run_id else None
+    instead = f", in place of {replaced}" if replaced else ""
+    return Done(
+        f"{arm.label} (run {run.run_id}) is now the baseline on {arm.dataset_id}{instead}.",
+        {"run_id": run.run_id, "arm": arm.arm_id, "dataset_id": arm.dataset_id}
+        | {"replaces": replaced},
+        [f"The run {doubt}." for doubt in doubts.values()],
+    )
+
+
+def _find_run(project: Project, name: str, dataset_id: str) -> tuple[Arm, Run]:
+    """A run by its id, or the latest run of the arm or config with that name."""
+    arms = list(project.arms.values())
+    if dataset_id:
+        arms = list(project.arms_on(find_dataset(project.datasets, dataset_id)))
+    datasets = sorted({arm.dataset_id for arm in arms if arm.holds(name)})
+    if len(datasets) > 1:
+        raise Refusal(f"That run is on several datasets. Give --dataset-id: {listed(datasets)}.")
+    if arm := holder(arms, name):
+        return arm, next(run for run in arm.runs if run.run_id == name)
+    if any(name in (arm.arm_id, arm.config_id, arm.label) for arm in arms):
+        arm = find_arm(arms, name)
+        return arm, arm.runs[-1]
+    if any(run.run_id == name for arm in arms for run in arm.left_out):
+        raise Refusal(
+            f"Run {quoted(name)} is left out of its arm, whose latest run is scored against "
+            "something else. Promote one of the runs that count."
+        )
+    kind = f"run on {dataset_id}:" if dataset_id else "run"
+    run_ids = (run.run_id for arm in arms for run in arm.runs)
+    raise unknown(kind, name, run_ids, "`evh runs-list` lists them.")
+
+
+def _means(project: Project, arm: Arm, run: Run) -> dict[str, float]:
+    if run.means:
+        return dict(run.means)
+    columns = project.scores(replace(arm, runs=(run,))).columns
+    means = {name: mean_of(values[~np.isnan(values)]) for name, values in columns.items()}
+    return {name: mean for name, mean in means.items() if mean is not None}
+
+
+def _record(project: Project, arm: Arm, run: Run) -> Record:
+    own = next((r.record for r in listed_runs(project, arm) if r.run.run_id == run.run_id), None)
+    scores, each = _means(project, arm, run), [_means(project, arm, r) for r in arm.runs]
+    repeats = {
+        "runs": [repeat.run_id for repeat in arm.runs],
+        "mean_scores": {name: fmean(m[name] for m in each if name in m) for name in scores},
+    }
+    return given(
+        dataset_id=arm.dataset_id,
+        promoted_from=run.run_id,
+        scores=scores,
+        repeats=repeats if len(each) > 1 else None,
+        build=(own and own.build) or {"ref": run.conditions.get("build.ref", "unknown")},
+        format=arm.format,
+        reference_tier=own and own.reference_tier,
+        adapter=run.conditions.get("scorer.id"),
+        fingerprint_hash=own and dig(own.fingerprint, "hash"),
+    )
+
+
+def _replace(project: Project, change: Change, record: Record, baseline_id: str) -> None:
+    """The flat shape has one file for a dataset, so that file keeps the promotions before it."""
+    dataset_id = record["dataset_id"]
+    usual = f"{file_name(dataset_id)}_baseline"
+    name = folder_name(baseline_id, "--baseline-id") if baseline_id else usual
+    path = f"baselines/{name}.json"
+    if change.exists(path):
+        old = next((b for b in project.baselines if b.file == change.shown(path)), None)
+        if old is None or old.dataset_id != dataset_id:
+            problem = f"is the baseline of {old.dataset_id}" if old else "cannot be read"
+            raise Refusal(f"{change.shown(path)} {problem}. Move it, or give --baseline-id.")
+        raw = harness_of(project).files.json(change.data / path)
+        earlier = raw.pop("earlier", None)
+        record["earlier"] = [raw, *(earlier if isinstance(earlier, list) else [])]
+    change.replace(path, as_json({"baseline_id": name, **record}))
+
+
+def _add_version(change: Change, record: Record) -> None:
+    goal = file_name(record.get("goal") or "_dataset")
+    folder = f"baselines/{goal}/{file_name(record['dataset_id'])}"
+    stems = (path.stem for path in (change.data / folder).glob("*.json"))
+    last = max((int(stem) for stem in stems if stem.isdecimal()), default=0)
+    record = {"goal": None, **record, "version": last + 1, "replaces": last or None}
+    change.create(f"{folder}/{last + 1}.json", as_json(record))

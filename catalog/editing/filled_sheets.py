@@ -1,0 +1,127 @@
+"""The labels in a filled sheet, whether or not a spreadsheet saved it."""
+
+import json
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from catalog.editing.sheet_rows import RowMatcher
+from catalog.editing.spelling import SEPARATOR, accepting_word, by_value, cell_value
+from catalog.editing.tables import read_csv
+from catalog.errors import Refusal, quoted, unknown
+from catalog.spreadsheet import unguarded
+
+_COLUMNS = ("item_id", "label", "item", "proposed", "also right", "note", "choices")
+_PROBLEMS_SHOWN = 10
+
+
+@dataclass
+class Filled:
+    labels: dict[str, str] = field(default_factory=dict)
+    notes: dict[str, str] = field(default_factory=dict)
+    blank: int = 0
+    accepted: int = 0  # proposals
+    literal_yes: int = 0  # rows where `yes` was read as an answer, against the proposal
+    restored_ids: int = 0
+
+
+def read_sheet(
+    path: Path,
+    encoding: str,
+    *,
+    item_ids: Collection[str],
+    texts: Mapping[str, str],
+    choices: Sequence[str],
+    known: Collection[str],
+) -> Filled:
+    """`known` are the answers that the dataset has so far, whose spelling a label takes."""
+    table = read_csv(path, encoding, ["item_id"], "`evh label-sheet` writes a sheet to fill.")
+    table.require("label")
+    places = {name: at for name in _COLUMNS if (at := table.find(name)) is not None}
+    rows = [
+        (
+            line,
+            dict.fromkeys(_COLUMNS, "")
+            | {n: unguarded(row[at]).strip() for n, at in places.items()},
+        )
+        for line, row in table.rows
+    ]
+    choices = choices or next((_split(row["choices"]) for _, row in rows if row["choices"]), [])
+    possible = [*choices, *(row["proposed"] for _, row in rows)]
+    accepting = {accepting_word(possible), accepting_word(["yes"])} if "proposed" in places else ()
+    matcher, speller = RowMatcher(item_ids, texts), _Speller(choices, known)
+    filled, problems, agreeing = Filled(), [], []
+    for line, row in rows:
+        if not (row["label"] or row["also right"] or row["note"]):
+            filled.blank += not row["item_id"].startswith("#")  # a footer is no item
+            continue
+        try:
+            item_id = matcher.find(row["item_id"], row["item"])
+            agreeing.append(matcher.shows(item_id, row["item"]))
+            _take(filled, item_id, row, speller, accepting)
+        except Refusal as refusal:
+            problems.append(f"{path}:{line}: {refusal}")
+    if agreeing.count(False) > agreeing.count(True):
+        raise Refusal(
+            f"The `item` column of {path} does not show this dataset's items. Check --dataset-id, "
+            "and that no column was sorted without the others."
+        )
+    refuse_problems(problems)
+    return filled
+
+
+def refuse_problems(problems: Sequence[str]) -> None:
+    """All at once, so that one trip back to the sheet mends them."""
+    if problems:
+        rest = len(problems) - _PROBLEMS_SHOWN
+        lines = [*problems[:_PROBLEMS_SHOWN], *([f"and {rest:,} more"] if rest > 0 else [])]
+        raise Refusal("\n  ".join(["Nothing was imported.", *lines]))
+
+
+class _Speller:
+    def __init__(self, choices: Sequence[str], known: Collection[str]) -> None:
+        self._choices = choices
+        self._spellings = by_value(choices or known)
+
+    def __call__(self, answer: str) -> str:
+        found = self._spellings.get(cell_value(answer), [])
+        found = found or [c for c in self._choices if c.casefold() == answer.casefold()]
+        if answer in found:
+            return answer
+        if len(found) == 1:
+            return found[0]
+        if self._choices:
+            raise unknown("label", answer, self._choices, "--choices names the labels to allow.")
+        return answer.lower() if answer in ("TRUE", "FALSE") else answer
+
+
+def _take(
+    filled: Filled,
+    item_id: str,
+    row: Mapping[str, str],
+    spell: _Speller,
+    accepting: Collection[str],
+) -> None:
+    first = row["label"]
+    if row["note"]:
+        filled.notes[item_id] = row["note"]
+    if not first:
+        if row["also right"]:
+            raise Refusal("`also right` is filled, and `label` is not.")
+        filled.blank += 1
+        return
+    if first.casefold() in accepting:
+        if not row["proposed"]:
+            raise Refusal(f"{quoted(first)} accepts the proposal, and this row has none.")
+        first, filled.accepted = row["proposed"], filled.accepted + 1
+    elif first.casefold() == "yes" and row["proposed"].casefold() not in ("", "yes"):
+        filled.literal_yes += 1
+    answers = list(dict.fromkeys(map(spell, [first, *_split(row["also right"])])))
+    label = json.dumps({"accept": answers}, ensure_ascii=False) if answers[1:] else answers[0]
+    if filled.labels.setdefault(item_id, label) != label:
+        raise Refusal(f"An earlier row gives {quoted(item_id)} another label. Keep one.")
+    filled.restored_ids += item_id.strip() != row["item_id"]
+
+
+def _split(cell: str) -> list[str]:
+    return [part.strip() for part in cell.split(SEPARATOR) if part.strip()]

@@ -1,0 +1,1 @@
+"""`evh run`: from a config file and a project to calls of `catalog.runner`."""

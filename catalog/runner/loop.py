@@ -1,0 +1,55 @@
+"""Every item that the sink still lacks, attempted once."""
+
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from catalog.runner.attempt import Attempt
+from catalog.runner.sink import Sink
+from catalog.runner.trial import Case
+
+
+def run(
+    cases: Iterable[Case],
+    system: Callable[..., Any],
+    scorers: Iterable[Callable[..., Any]],
+    sink: Sink,
+    *,
+    params: Mapping[str, Any] | None = None,
+    concurrency: int = 1,
+) -> None:
+    """An item that raises becomes a failed trial. An exception from the sink stops the run."""
+    if concurrency < 1:
+        raise ValueError("concurrency must be 1 or more.")
+    attempt, cases = Attempt(system, scorers, params or {}), list(cases)
+    counts = Counter(str(case.item_id) for case in cases)
+    if twice := [item_id for item_id, count in counts.items() if count > 1]:
+        raise ValueError(f"The item id {twice[0]!r} comes more than once.")
+    done = sink.done
+    waiting = (case for case in cases if str(case.item_id) not in done)
+    taking, writing, stop = threading.Lock(), threading.Lock(), threading.Event()
+
+    def work() -> None:
+        try:
+            while not stop.is_set():
+                with taking:
+                    case = next(waiting, None)
+                if case is None:
+                    return
+                trial = attempt(case)
+                with writing:
+                    sink.write(trial)
+        finally:
+            stop.set()
+
+    if concurrency == 1:
+        work()  # in the caller's thread, which some libraries insist on
+        return
+    with ThreadPoolExecutor(concurrency) as pool:
+        try:
+            for worker in [pool.submit(work) for _ in range(min(concurrency, len(cases)))]:
+                worker.result()
+        finally:
+            stop.set()  # on Ctrl-C, calls under way are paid for: they finish, and are kept
