@@ -70,7 +70,8 @@ def combine(arm: Arm, repeats: Sequence[Scores]) -> ArmScores:
             notes.append(duplicate)
         elif len(repeat.item_ids):
             usable.append(_sorted(repeat))
-            notes += _recorded_mean_notes(arm, usable[-1])
+            recorded = next((run.means for run in arm.runs if run.run_id == repeat.run_id), {})
+            notes += recorded_mean_notes(recorded, usable[-1].columns, repeat.file)
     if len(usable) > 1:
         merged, changed = _averaged(usable)
         if changed:
@@ -166,11 +167,12 @@ def _mean_where_scored(stack: list[Floats]) -> Floats:
     return agreed
 
 
-def _recorded_mean_notes(arm: Arm, repeat: Scores) -> Iterator[Note]:
-    run = next((run for run in arm.runs if run.run_id == repeat.run_id), None)
+def recorded_mean_notes(
+    means: Mapping[str, float], columns: Mapping[str, Floats], file: str
+) -> Iterator[Note]:
     gaps = []
-    for name, recorded in sorted(run.means.items()) if run else ():
-        values = repeat.columns.get(name)
+    for name, recorded in sorted(means.items()):
+        values = columns.get(name)
         if values is None or np.isnan(values).all():
             continue
         ours = float(np.nanmean(values))
@@ -178,4 +180,4 @@ def _recorded_mean_notes(arm: Arm, repeat: Scores) -> Iterator[Note]:
             gaps.append(f"{name} is {ours:.6g}, recorded as {recorded:.6g}")
     if gaps:
         text = f"the mean of its rows, shown here, differs from the recorded one: {listed(gaps, 3)}"
-        yield Note(text, repeat.file, damage=False)
+        yield Note(text, file, damage=False)

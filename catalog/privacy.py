@@ -107,7 +107,10 @@ _SECRET = re.compile(
 _EMAIL = re.compile(
     r"(?<![\w.+-])[\w.+-]{1,64}@(?!gold\.|silver\.|labels\.)[\w-]{1,63}(?:\.[\w-]{1,63}){0,5}\.[A-Za-z]{2,24}\b"
 )
-_HOME = re.compile(r"(?:[A-Za-z]:)?[/\\]+(?:home|Users)[/\\]+[^/\\\s]+|(?<![\w.])/root(?=/)")
+_HOME = re.compile(
+    r"(?:[A-Za-z]:)?[/\\]+(?:home|Users)[/\\]+[^/\\\s]+|(?<![\w.])/root(?=/)"
+    r"|__(?:home|Users)__[^/\\\s]{1,64}?(?=__|/|$)"  # as lm-eval spells a path in a folder's name
+)
 _IDS = ("measure", "carried", "runs", "targets", "authored_by", "baseline_run", "promoted_run")
 _ONE_WORD = re.compile(r"[\w.:/+@,=~-]+")
 _RANDOM_RUN = re.compile(r"[A-Za-z0-9]{24}")

@@ -10,7 +10,7 @@ from typing import Self, TypeVar
 from catalog.adapters.base import Adapter
 from catalog.adapters.checks import checked_arms, checked_scores
 from catalog.adapters.custom import project_code
-from catalog.adapters.discovery import discover, nothing_found
+from catalog.adapters.discovery import NothingReadable, discover, nothing_found
 from catalog.adapters.parsing import Damage, encodable
 from catalog.columns import ArmScores, combine
 from catalog.config import Settings, read_settings
@@ -69,14 +69,25 @@ class Project:
         self.notes += self._all("notes", lambda a: a.notes())
 
     @classmethod
-    def open(cls, location: Path, *, adapter: str = "", may_be_empty: bool = False) -> Self:
+    def open(
+        cls,
+        location: Path,
+        *,
+        adapter: str = "",
+        may_be_empty: bool = False,
+        settings: Settings | None = None,
+    ) -> Self:
         """List a folder, or a single result file."""
         root = location if location.is_dir() else location.parent
-        settings = read_settings(root)
+        settings = settings or read_settings(root)
         project = cls(root, discover(location, settings, adapter), settings)
-        found = project.datasets or project.goals or project.captures or project.notes
+        found = project.datasets or project.goals or project.captures
         if not (found or may_be_empty or project.configs or project._has_layout()):
-            raise nothing_found(location)
+            raise (
+                NothingReadable(location, project.notes)
+                if project.notes
+                else nothing_found(location)
+            )
         return project
 
     def only(self, arm_ids: Collection[str]) -> Self:

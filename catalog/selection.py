@@ -79,6 +79,7 @@ def _candidates(arms: Collection[A], name: str) -> list[A]:
         or [arm for arm in arms if arm.config_id == name]
         or [arm for arm in arms if name in (arm.label, arm.model)]
         or [arm for arm in arms if arm.model and arm.model.rpartition("/")[2] == name]
+        or [arm for arm in arms if arm.arm_id == f"{arm.dataset_id}/{name}"]
     )
     if not found:
         choices = (arm.arm_id if "/" in name else arm.config_id for arm in arms)

@@ -1,12 +1,21 @@
 """Choosing the adapters for a folder: the project's own, or the built-in ones."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from catalog.adapters.base import Adapter
 from catalog.adapters.custom import load_adapter
 from catalog.adapters.harness import HarnessAdapter
+from catalog.adapters.search import candidates
 from catalog.config import Settings
-from catalog.errors import Refusal
+from catalog.errors import Refusal, listed
+from catalog.records import Note
+
+_FORMATS = (
+    "Inspect AI logs (.eval, .json), lm-evaluation-harness results, promptfoo exports, HELM runs, "
+    "and CSV, TSV or JSON Lines tables with the columns item_id, arm and a score"
+)
+_NOTES_SHOWN = 10
 
 
 def discover(location: Path, settings: Settings, adapter: str = "") -> list[Adapter]:
@@ -15,6 +24,11 @@ def discover(location: Path, settings: Settings, adapter: str = "") -> list[Adap
     if named := adapter or settings.catalog.adapter:
         own = load_adapter(named, root)
         return [own] if isinstance(own, HarnessAdapter) else [own, HarnessAdapter(root, runs=False)]
+    if location != root:
+        results = _results(root, [location], settings, named=True, alone=True)
+        if not (list(results.arms()) or results.files.notes):
+            raise nothing_found(location)
+        return [HarnessAdapter(root, runs=False), results]
     stores = (root / "project.sqlite", root / "data" / "project.sqlite")
     only_a_store = any(map(Path.exists, stores)) and not (root / "data" / "runs").is_dir()
     if settings.store == "sqlite" or only_a_store:
@@ -22,14 +36,43 @@ def discover(location: Path, settings: Settings, adapter: str = "") -> list[Adap
             "This project keeps its data in the SQLite store (project.sqlite), which evh does not "
             "read. Export it to files under data/, or name an adapter of your own in config.yaml."
         )
-    return [HarnessAdapter(root)]
+    harness = HarnessAdapter(root)
+    if not (paths := candidates(root)):
+        return [harness]
+    alone = not harness.layout.runs.is_dir()
+    return [harness, _results(root, paths, settings, named=False, alone=alone)]
+
+
+def _results(
+    root: Path, paths: Sequence[Path], settings: Settings, *, named: bool, alone: bool
+) -> Adapter:
+    from catalog.adapters.results.adapter import ResultsAdapter  # a harness project never needs it
+
+    return ResultsAdapter(root, paths, settings, named=named, alone=alone)
 
 
 def nothing_found(location: Path) -> Refusal:
+    if not location.is_dir():
+        return Refusal(f"{location} is in no format that evh knows. It reads {_FORMATS}.")
+    sheets = [path.name for path in sorted(location.glob("*.xls*"))]
     return Refusal(
         f"No results found in {location}.\n"
-        "Looked for: data/runs*/, data/datasets/, data/goals/, and `catalog.adapter` in "
-        "config.yaml.\n"
-        "Give --project the folder that holds your results, or start with a made-up project: "
-        "evh example DIR"
+        f"Looked for: {_FORMATS}; data/runs*/, data/datasets/ and data/goals/; and "
+        "`catalog.adapter` in config.yaml.\n"
+        + (
+            f"Excel workbooks are not read: save {listed(sheets, 3)} as CSV UTF-8.\n"
+            if sheets
+            else ""
+        )
+        + "Give --project the folder or the file that holds your results, or start with a made-up "
+        "project: evh example DIR"
     )
+
+
+class NothingReadable(Refusal):
+    """Every result file is broken, so their notes are all there is to show."""
+
+    def __init__(self, location: Path, notes: Sequence[Note]) -> None:
+        lines = [note.message(local=True) for note in notes[:_NOTES_SHOWN]]
+        more = ["`evh validate` lists the rest."] if notes[_NOTES_SHOWN:] else []
+        super().__init__("\n".join([f"No results could be read from {location}.", *lines, *more]))

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from catalog.config import locate
 from catalog.disclosure import Disclosure
 from catalog.display import Document, Muted, Paragraph
 from catalog.display.blocks import write_document
@@ -29,7 +30,10 @@ class ComparingCommand(ViewCommand):
         ):
             from catalog.sides import match_sides, open_sides
 
-            project, sides = open_sides(paths, adapter=options["adapter"] or "")
+            home = locate(options["project"])
+            project, sides = open_sides(
+                paths, adapter=options["adapter"] or "", home=home if home.is_dir() else None
+            )
             return self._workspace(project, options), match_sides(project, sides)
         if paths and any(map(Path.is_file, paths)):
             absent = next(name for name in names if Path(name) not in paths)

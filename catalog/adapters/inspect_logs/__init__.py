@@ -1,0 +1,1 @@
+"""Inspect AI's logs: `.eval` archives and `.json` files."""

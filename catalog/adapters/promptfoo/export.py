@@ -1,0 +1,230 @@
+"""An export's arms, with their settings and what promptfoo recorded of them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct, field
+
+from catalog.adapters.parsing import Damage, to_schema
+from catalog.adapters.promptfoo.rows import Entries, Entry, placed, spent
+from catalog.adapters.results.files import ResultFiles
+from catalog.adapters.results.naming import model_name, slug
+from catalog.adapters.results.records import TARGET, Result
+from catalog.adapters.results.values import digest
+from catalog.metrics import COST, TOKENS_IN, TOKENS_OUT
+from catalog.records import Basis, MetricSpec, Note, utc_time
+from catalog.records.scores import as_number, known_sum
+
+_JUDGED = re.compile("llm-rubric|model-graded|factuality|g-eval|answer-relevance|context-")
+_HIGHER = re.compile(r"(?:^|[\W_])(?:accuracy|precision|recall|f1|score)$", re.IGNORECASE)
+_LOWER = re.compile(r"(?:^|[\W_])(?:false_(?:posi|nega)tives|fp|fn)$", re.IGNORECASE)
+
+
+class Totals(Struct, rename="camel"):
+    score: Any = None
+    test_pass_count: int = 0
+    test_fail_count: int = 0
+    test_error_count: int = 0
+    named_scores: dict[str, Any] = {}
+    named_scores_count: dict[str, Any] = {}
+    named_score_weights: dict[str, Any] = {}
+
+
+class Prompt(Struct):
+    raw: Any = None
+    metrics: Totals = field(default_factory=Totals)
+
+
+class Head(Struct):
+    prompts: list[Prompt] = []
+
+
+class Table(Struct):
+    head: Head
+
+
+class Body(Struct):
+    timestamp: str = ""
+    prompts: list[Prompt] = []
+    table: Table | None = None  # version 2
+    results: list[Any] = []
+
+
+class Export(Struct, rename="camel"):
+    eval_id: str = ""
+    results: Body = field(default_factory=Body)
+    config: dict[str, Any] = {}
+    metadata: dict[str, Any] = {}
+
+
+@dataclass(frozen=True)
+class Parsed:
+    export: Export
+    arms: dict[str, list[Entry]]
+    notes: list[Note]
+
+
+class Exports:
+    """Reads every export of a project, since which of them share a dataset depends on all."""
+
+    def __init__(self, files: ResultFiles) -> None:
+        self._files = files
+
+    def results(self, paths: Sequence[Path]) -> list[Result]:
+        found = []
+        for path in paths:
+            with self._files.guarding(path, self._files.notes):
+                parsed = self._parsed(path)
+                tests = {entry.key for entries in parsed.arms.values() for entry in entries}
+                description = str(parsed.export.config.get("description") or "promptfoo")
+                found.append((parsed.export.results.timestamp, path, slug(description)[:48], tests))
+        # An export has no dataset id. It joins an older one that has its description and half of
+        # its tests, so that a filtered or a grown suite still pairs.
+        suites: dict[str, tuple[str, set[str]]] = {}
+        results: list[Result] = []
+        for _, path, title, tests in sorted(found, key=lambda one: one[:2]):
+            alike = (
+                dataset_id
+                for dataset_id, (other, theirs) in suites.items()
+                if other == title and 2 * len(tests & theirs) >= min(len(tests), len(theirs))
+            )
+            dataset_id = next(alike, f"{title}-{digest(sorted(tests))[:6]}")
+            suites.setdefault(dataset_id, (title, tests))
+            with self._files.guarding(path, self._files.notes):
+                parsed = self._parsed(path)
+                results += [self._result(path, parsed, key, dataset_id) for key in parsed.arms]
+        return results
+
+    def _parsed(self, path: Path) -> Parsed:
+        return self._files.parsed(path, self._parse)
+
+    def _parse(self, path: Path) -> Parsed:
+        files, notes = self._files, list[Note]()
+        if path.suffix.lower() in (".jsonl", ".ndjson"):
+            export = Export(results=Body(results=[row for _, row in files.lines(path, notes)]))
+        else:
+            export = to_schema(files.document(path), Export, depth=2)
+        arms, skipped = defaultdict[str, list[Entry]](list), []
+        for row in export.results.results:
+            try:
+                entry = to_schema(row, Entry, depth=2)
+            except Damage as damage:
+                skipped.append(str(damage))
+                continue
+            own = entry.provider, entry.prompt.get("label") or entry.prompt.get("display")
+            key = digest(own)[:6] if entry.prompt_idx is None else str(entry.prompt_idx)
+            arms[key].append(entry)
+        if not arms:
+            raise Damage(
+                "a promptfoo export with no row that can be read", None, "".join(skipped[:1])
+            )
+        if skipped:
+            text = f"{len(skipped)} of its rows cannot be read, and are skipped"
+            notes.append(Note(text, files.name(path), detail=skipped[0]))
+        return Parsed(export, dict(arms), notes)
+
+    def _result(self, path: Path, parsed: Parsed, key: str, dataset_id: str) -> Result:
+        export, entries = parsed.export, parsed.arms[key]
+        first, body = entries[0], export.results
+        prompts = body.table.head.prompts if body.table else body.prompts
+        prompt = next((one for at, one in enumerate(prompts) if str(at) == key), Prompt())
+        provider = str(first.provider.get("id") or "")
+        label = str(first.prompt.get("label") or first.prompt.get("display") or "")
+        derived = {str(one.get("name")) for one in _objects(export.config.get("derivedMetrics"))}
+        judges = sorted({judge for entry in entries for judge in _judges(entry)})
+        places = [(item_id, repeat) for item_id, repeat, _ in placed(entries)]
+        priced = any(entry.cost for entry in entries)
+        calls = [spent(entry, priced) for entry in entries]
+        totals = {
+            name: known_sum(as_number(call.get(name)) for call in calls)
+            for name in (COST, TOKENS_IN, TOKENS_OUT)
+        }
+        return Result(
+            tool="promptfoo",
+            version=str(export.metadata.get("promptfooVersion") or ""),
+            dataset_id=dataset_id,
+            dataset_is_named=False,
+            run_id=f"{slug(export.eval_id or digest(self._files.name(path))[:12])}-{key}",
+            model=str(first.provider.get("label") or provider),
+            provider=slug(provider.partition(":")[0]) if ":" in provider else "",
+            model_settings={"provider_id": provider, "config": _config_of(export, first)},
+            task_settings={
+                "prompt": label if prompt.raw is None else prompt.raw,
+                "prompt_id": "" if label == prompt.raw else label.partition(": ")[0],
+            },
+            scoring={"judges": judges},
+            scorer="+".join(map(model_name, judges)),
+            against=Basis("judge", "rubric") if judges else TARGET,
+            created_at=utc_time(body.timestamp),
+            n_items=len({item_id for item_id, _ in places}),
+            repeats=1 + max(repeat for _, repeat in places),
+            means=dict(_recorded(prompt.metrics, derived)),
+            totals={name: total for name, total in totals.items() if total is not None},
+            primary_metric="score",
+            metrics=dict(_described(entries, derived)),
+            paths=(path,),
+            notes=tuple(parsed.notes),
+            source=Entries(self._files.name(path), lambda: self._parsed(path).arms[key], derived),
+        )
+
+
+def _objects(value: object) -> list[dict[str, Any]]:
+    return [one for one in value if isinstance(one, dict)] if isinstance(value, list) else []
+
+
+def _config_of(export: Export, entry: Entry) -> object:
+    """A row names its provider by id and label. Several may share those, and then go in order."""
+    wanted = entry.provider.get("id"), entry.provider.get("label") or None
+    declared = export.config.get("providers")
+    found = [
+        one for one in _objects(declared) if (one.get("id"), one.get("label") or None) == wanted
+    ]
+    if len(found) > 1 and isinstance(declared, list) and entry.prompt_idx is not None:
+        each = max(len(export.results.prompts) // len(declared), 1)
+        found = _objects(declared[entry.prompt_idx // each :][:1])
+    return found[0].get("config") if found else entry.provider.get("config")
+
+
+def _judges(entry: Entry) -> Iterator[str]:
+    for one in entry.test_case.assertions:
+        if _JUDGED.search(str(one.get("type"))):
+            judge = one.get("provider") or entry.test_case.options.get("provider") or "default"
+            yield str(judge.get("id") if isinstance(judge, dict) else judge)
+
+
+def _recorded(totals: Totals, derived: set[str]) -> Iterator[tuple[str, float]]:
+    """promptfoo records sums, except for a derived metric."""
+    rows = totals.test_pass_count + totals.test_fail_count + totals.test_error_count
+    counts = totals.named_scores_count | totals.named_score_weights
+    sums = [
+        *(
+            (name, total, 1 if name in derived else counts.get(name))
+            for name, total in totals.named_scores.items()
+        ),
+        ("score", totals.score, rows),
+        ("success", totals.test_pass_count, rows),
+    ]
+    for name, total, count in sums:
+        top, bottom = as_number(total), as_number(count)
+        if top is not None and bottom:
+            yield name, top / bottom
+
+
+def _described(entries: Sequence[Entry], derived: set[str]) -> Iterator[tuple[str, MetricSpec]]:
+    """A named score can go either way, so none is called better without a reason."""
+    graded = {str(one.get("metric")) for entry in entries for one in entry.test_case.assertions}
+    for name in sorted({name for entry in entries for name in entry.named_scores} | derived):
+        higher = name in graded or _HIGHER.search(name)
+        yield (
+            name,
+            MetricSpec(
+                direction="higher" if higher else "lower" if _LOWER.search(name) else "neutral",
+                summary="Derived from totals by promptfoo: no mean." if name in derived else "",
+            ),
+        )
+    yield "score", MetricSpec(summary="The weighted mean of a test's assertions.")
+    yield "success", MetricSpec(summary="Whether a test passed.")

@@ -1,0 +1,96 @@
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from catalog.adapters.base import Adapter
+from catalog.adapters.results.arms import list_arms, run_ids
+from catalog.adapters.results.files import ResultFiles
+from catalog.adapters.results.formats import read_results
+from catalog.adapters.results.records import Result, Text
+from catalog.columns import combine, recorded_mean_notes
+from catalog.config import Settings
+from catalog.records import Arm, Dataset, Field, Item, Note, Scores
+
+
+class ResultsAdapter(Adapter):
+    """Other tools' results and plain tables, any number of formats side by side."""
+
+    files: ResultFiles
+
+    def __init__(
+        self, root: Path, paths: Sequence[Path], settings: Settings, *, named: bool, alone: bool
+    ) -> None:
+        """`named`: the user gave this very file. `alone`: the project has no runs of its own."""
+        super().__init__(root)
+        self.files = ResultFiles(root)
+        results = read_results(self.files, paths, settings, named=named, alone=alone)
+        self._listed = list_arms(self.files, results)
+        self._results: dict[str, list[Result]] = defaultdict(list)
+        for listed in self._listed.values():
+            self._results[listed.arm.dataset_id] += listed.results
+
+    def names_dataset(self, dataset_id: str) -> bool:
+        """Whether the files say what the dataset is called."""
+        return all(result.dataset_is_named for result in self._results.get(dataset_id, ()))
+
+    def arms(self) -> Iterable[Arm]:
+        return [listed.arm for listed in self._listed.values()]
+
+    def datasets(self) -> Iterator[Dataset]:
+        for dataset_id, results in self._results.items():
+            fields: tuple[Field, ...] = ()
+            for result in sorted(results, key=_fullness, reverse=True):
+                with self.files.guarding(result.paths[0], []):  # reading its scores will tell
+                    fields = result.source.fields()
+                    if fields or result.finished:
+                        break
+            yield Dataset(dataset_id=dataset_id, fields=fields)
+
+    def scores(self, arm: Arm) -> Iterator[Scores]:
+        for result in self._listed[arm.arm_id].results:
+            wanted = [number for number, i in enumerate(run_ids(result)) if arm.holds(i)]
+            notes: list[Note] = []
+            with self.files.guarding(result.paths[0], notes):
+                found = result.source.scores() if wanted else {}
+                repeats = [found[number] for number in wanted if number in found]
+                if repeats and len(wanted) == result.repeats:
+                    # The tool recorded one mean for all the repeats, so they are checked as one.
+                    means = combine(arm, repeats).columns if len(repeats) > 1 else None
+                    file = repeats[0].file
+                    notes += recorded_mean_notes(result.means, means or repeats[0].columns, file)
+                yield from repeats
+            yield Scores(notes=tuple(notes))
+
+    def items(self, dataset_id: str) -> Sequence[Item]:
+        items: dict[str, Item] = {}
+        for result in sorted(self._results.get(dataset_id, ()), key=_fullness, reverse=True):
+            with self.files.guarding(result.paths[0], []):
+                for item in result.source.items():
+                    first = items.setdefault(item.item_id, item)
+                    if first.sha256 == item.sha256 and item.fields.keys() - first.fields.keys():
+                        items[item.item_id] = replace(first, fields={**item.fields, **first.fields})
+        return list(items.values())
+
+    def inputs(self, arm: Arm, item_ids: Collection[str]) -> Mapping[str, str]:
+        return {i: t.input for i, t in self._texts(arm, item_ids).items() if t.input is not None}
+
+    def outputs(self, arm: Arm, item_ids: Collection[str]) -> Mapping[str, str]:
+        return {i: t.output for i, t in self._texts(arm, item_ids).items() if t.output is not None}
+
+    def targets(self, arm: Arm, item_ids: Collection[str]) -> Mapping[str, str]:
+        return {i: t.target for i, t in self._texts(arm, item_ids).items() if t.target is not None}
+
+    def _texts(self, arm: Arm, item_ids: Collection[str]) -> dict[str, Text]:
+        """From the latest repeat that holds each item."""
+        found: dict[str, Text] = {}
+        for result in reversed(self._listed[arm.arm_id].results):
+            for number, run_id in reversed(list(enumerate(run_ids(result)))):
+                if arm.holds(run_id) and (missing := set(item_ids) - found.keys()):
+                    with self.files.guarding(result.paths[0], []):
+                        found |= result.source.texts(number, missing)
+        return found
+
+
+def _fullness(result: Result) -> tuple[bool, int, str]:
+    return result.finished, result.n_items or 0, result.created_at or ""

@@ -1,0 +1,106 @@
+"""Grouping results into arms: those that differ in nothing are repeats."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from catalog.adapters.results.files import ResultFiles
+from catalog.adapters.results.naming import Identity, label
+from catalog.adapters.results.records import Result
+from catalog.metrics import COST, TOKENS_IN, TOKENS_OUT
+from catalog.records import Arm, Note, Run
+
+
+@dataclass(frozen=True)
+class Listed:
+    arm: Arm
+    results: Sequence[Result]  # oldest first
+
+
+def run_ids(result: Result) -> list[str]:
+    """One for each repeat."""
+    if result.repeats == 1:
+        return [result.run_id]
+    return [f"{result.run_id}.{number}" for number in range(1, result.repeats + 1)]
+
+
+def list_arms(files: ResultFiles, results: Iterable[Result]) -> dict[str, Listed]:
+    identities: dict[str, Identity] = {}
+    groups: dict[str, list[Result]] = defaultdict(list)
+    for result in sorted(results, key=lambda result: (result.created_at or "", result.paths)):
+        with files.guarding(result.paths[0], files.notes):
+            identity = Identity.of(result)
+            identities[identity.arm_id] = identity
+            groups[identity.arm_id].append(result)
+    rivals: dict[tuple[str, str], list[Identity]] = defaultdict(list)
+    for arm_id, identity in identities.items():
+        rivals[groups[arm_id][0].dataset_id, identity.model].append(identity)
+    listed = {}
+    for alike in rivals.values():
+        configs = Counter(identity.config_id for identity in alike)
+        for identity in alike:
+            # Two prompts under one config id would leave `across` to pick one of them unseen.
+            shared = configs[identity.config_id] > 1
+            config_id = identity.arm_id.rpartition("/")[2] if shared else identity.config_id
+            listed[identity.arm_id] = _arm(
+                files, identity, config_id, label(identity, alike), groups[identity.arm_id]
+            )
+    return listed
+
+
+def _arm(
+    files: ResultFiles, identity: Identity, config_id: str, shown: str, found: Sequence[Result]
+) -> Listed:
+    notes: list[Note] = []
+    distinct: dict[tuple[str, str | None], Result] = {}
+    for result in found:
+        first = distinct.setdefault((result.run_id, result.created_at), result)
+        if first is not result:
+            text = f"the same run as {files.name(first.paths[0])}, so it counts once"
+            notes.append(files.remark(result.paths[0], text))
+    last_try = {result.retry_key: result for result in distinct.values() if result.retry_key}
+    kept = []
+    for result in distinct.values():
+        if result.finished or last_try.get(result.retry_key, result) is result:
+            kept.append(result)
+        else:
+            notes.append(files.remark(result.paths[0], "left out: a later log retries this run"))
+    latest = kept[-1]
+    arm = Arm(
+        arm_id=identity.arm_id,
+        dataset_id=latest.dataset_id,
+        config_id=config_id,
+        label=shown,
+        runs=tuple(run for result in kept for run in _runs(files, identity, result)),
+        against=latest.against,
+        primary_metric=next((r.primary_metric for r in reversed(kept) if r.primary_metric), ""),
+        metrics={name: spec for result in kept for name, spec in result.metrics.items()},
+        model=identity.model,
+        provider=latest.provider,
+        params=identity.settings,
+        notes=(*(note for result in kept for note in result.notes), *notes),
+    )
+    return Listed(arm, kept)
+
+
+def _runs(files: ResultFiles, identity: Identity, result: Result) -> Iterator[Run]:
+    conditions = {
+        "harness.name": result.tool,
+        "harness.version": result.version,
+        "scorer.id": result.scorer,
+        "scorer.sha256": identity.scoring_hash,
+        **{f"settings.{name}": value for name, value in identity.settings.items()},
+    }
+    share = {name: total / result.repeats for name, total in result.totals.items()}
+    for run_id in run_ids(result):
+        yield Run(
+            run_id=run_id,
+            created_at=result.created_at,
+            n_items=result.n_items,
+            means=result.means,
+            cost_usd=share.get(COST),
+            tokens_in=share.get(TOKENS_IN),
+            tokens_out=share.get(TOKENS_OUT),
+            conditions={name: value for name, value in conditions.items() if value},
+            files=tuple(map(files.name, result.paths)),
+        )

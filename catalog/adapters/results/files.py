@@ -1,0 +1,52 @@
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+from catalog.adapters.files import Files
+from catalog.adapters.parsing import Damage
+from catalog.memory import BoundedCache
+from catalog.records import Note
+
+T = TypeVar("T")
+
+HEAD_BYTES = 2**16
+PARSED_CACHE_BYTES = 256 * 2**20
+_PARSED_PER_BYTE = 5
+
+
+class ResultFiles(Files):
+    """One file often holds many arms, so what was last parsed is kept."""
+
+    def __init__(self, root: Path) -> None:
+        super().__init__(root)
+        self._parsed = BoundedCache[tuple[Any, int]](PARSED_CACHE_BYTES, lambda entry: entry[1])
+
+    def parsed(self, path: Path, parse: Callable[[Path], T]) -> T:
+        def make() -> tuple[T, int]:
+            with self.open(path) as stream:
+                size = stream.seek(0, 2)
+            return parse(path), size * _PARSED_PER_BYTE
+
+        value: T = self._parsed.get((path, parse), make)[0]
+        return value
+
+    def document(self, path: Path) -> Any:
+        return self.parsed(path, self.json)
+
+    def head(self, path: Path) -> bytes:
+        with self.open(path, limit=2**62) as stream:
+            return stream.read(HEAD_BYTES)
+
+    def remark(self, path: Path, text: str) -> Note:
+        return Note(text, self.name(path), damage=False)
+
+    @contextmanager
+    def guarding(self, path: Path, notes: list[Note]) -> Iterator[None]:
+        """Damage inside the block ends the block, and adds to `notes`."""
+        try:
+            yield
+        except Damage as damage:
+            notes.append(self.note(path, damage))
+        except RecursionError:  # a value that could just be parsed, but not hashed or printed
+            notes.append(self.note(path, Damage("nested too deeply to read")))

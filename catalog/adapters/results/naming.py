@@ -1,0 +1,112 @@
+"""An arm's id, label and conditions, from its model and settings."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from catalog.adapters.results.records import Result
+from catalog.adapters.results.values import digest
+from catalog.privacy import MASK, WITHHELD, safe_value, scrub
+
+_DIFFERENCES_SHOWN = 3
+# Narrower than the mask on pages: `eos_token` and `answer_key` do set runs apart.
+_CREDENTIAL = re.compile(
+    r"(?:^|[._-])(?:api_?key|access_?key|secret|password|authorization|credentials?|headers)"
+    r"|(?:^|\.|(?:hf|auth|access|api|session)_?)token$",
+    re.IGNORECASE,
+)
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
+_PATH = re.compile(r"^[~.]|^[A-Za-z]:[/\\]|^[/\\]|//|\\|~/")
+
+
+@dataclass(frozen=True)
+class Identity:
+    arm_id: str
+    config_id: str
+    model: str
+    settings: Mapping[str, str]
+    scoring_hash: str
+
+    @classmethod
+    def of(cls, result: Result) -> Self:
+        dataset = result.dataset_id
+        if result.keeps_name:
+            name = scrub(result.model)
+            if name != result.model:
+                name = f"{slug(model_name(result.model))}-{digest(result.model)[:6]}"
+            return cls(f"{dataset}/{name}", name, name, {}, "")
+        model, own = model_name(result.model), flat(result.model_settings)
+        if model != result.model:
+            own["model_path"] = result.model
+        settings, scoring = own | flat(result.task_settings), flat(result.scoring)
+        return cls(
+            f"{dataset}/{slug(model)}-{digest(result.model, settings, scoring)[:6]}",
+            f"{slug(model)}-{digest(result.model, own, {})[:6]}",
+            model,
+            settings,
+            digest(scoring) if scoring else "",
+        )
+
+
+def slug(text: str) -> str:
+    return re.sub(r"[^\w.]+", "-", scrub(text).lower()).strip("-.")[:60] or "unnamed"
+
+
+def dataset_name(text: str) -> str:
+    """A task's own name, less what could leak or be taken for a list."""
+    return re.sub(r"\s*,\s*", "-", model_name(text.strip()))[:120] or "unnamed"
+
+
+def model_name(model: str) -> str:
+    """A path or URL is cut to its last part, since the rest says where somebody's files lie."""
+    name = scrub(model)
+    if _PATH.search(name):
+        name = re.split(r"[/\\]", name.partition("?")[0].rstrip("/\\"))[-1]
+    return name[:200] or "unnamed"
+
+
+def flat(settings: Mapping[str, object]) -> dict[str, str]:
+    """Dotted names and text. A new key or another memory address is no other setting."""
+    return dict(sorted(_flattened("", settings, 4)))
+
+
+def _flattened(name: str, value: object, depth: int) -> Iterator[tuple[str, str]]:
+    if value in (None, "", [], {}) or _CREDENTIAL.search(name):
+        return
+    if isinstance(value, Mapping) and depth:
+        for key, inner in value.items():
+            yield from _flattened(f"{name}.{key}" if name else key, inner, depth - 1)
+        return
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    text = value if isinstance(value, str) else json.dumps(value, sort_keys=True)
+    yield name, _ADDRESS.sub("", text)
+
+
+def label(identity: Identity, rivals: Sequence[Identity]) -> str:
+    """The model, and what sets this arm apart from the same model's others."""
+    if len(rivals) < 2:
+        return identity.model
+    names = sorted({name for rival in rivals for name in rival.settings})
+    differing = [name for name in names if len({r.settings.get(name) for r in rivals}) > 1]
+
+    def told(one: Identity) -> str:
+        parts = [_setting(name, one.settings.get(name)) for name in differing]
+        if len({rival.scoring_hash for rival in rivals}) > 1:
+            parts.append(f"scorer #{one.scoring_hash[:4]}" if one.scoring_hash else "no scorer")
+        return "; ".join(parts[:_DIFFERENCES_SHOWN])
+
+    text = told(identity)
+    if sum(told(rival) == text for rival in rivals) > 1:
+        text = f"{text}; #{identity.arm_id[-6:]}".removeprefix("; ")
+    return f"{identity.model} ({text})"
+
+
+def _setting(name: str, value: str | None) -> str:
+    short = scrub(name).rpartition(".")[2][:40]
+    if value is None:
+        return f"{short} unset"
+    shown = safe_value(name, value)
+    return f"{short} #{digest(value)[:4]}" if shown in (MASK, WITHHELD) else f"{short}={shown}"

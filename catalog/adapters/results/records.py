@@ -1,0 +1,110 @@
+"""What a format's reader says about one run, before runs are grouped into arms."""
+
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+
+from catalog.adapters.results.fields import ROWS_SAMPLED, infer_fields, short_scalars
+from catalog.records import Basis, Field, Item, MetricSpec, Note, Scores
+
+TARGET = Basis("target")
+
+
+@dataclass(frozen=True)
+class Text:
+    input: str | None = None
+    output: str | None = None
+    target: str | None = None
+
+
+class Source(ABC):
+    """A run's items, read on demand. Repeats are numbered from 0."""
+
+    @abstractmethod
+    def scores(self) -> Mapping[int, Scores]: ...
+
+    @abstractmethod
+    def items(self) -> Iterable[Item]: ...
+
+    @abstractmethod
+    def fields(self) -> tuple[Field, ...]:
+        """Asked while listing, so it should read little."""
+
+    @abstractmethod
+    def texts(self, repeat: int, item_ids: Collection[str]) -> Mapping[str, Text]: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    item_id: str
+    sha256: str
+    values: Mapping[str, object]
+    facts: Mapping[str, object] = field(default_factory=dict)
+    failed: bool = False
+    repeat: int = 0
+
+
+class RowSource(Source):
+    """A source that is simplest to read row by row."""
+
+    file: str
+
+    @abstractmethod
+    def rows(self, notes: list[Note]) -> Iterable[Row]: ...
+
+    def scores(self) -> Mapping[int, Scores]:
+        notes: list[Note] = []
+        repeats: dict[int, list[Row]] = defaultdict(list, {0: []})
+        for row in self.rows(notes):
+            repeats[row.repeat].append(row)
+        return {
+            repeat: Scores.from_rows(
+                ((row.item_id, {} if row.failed else row.values) for row in rows),
+                hashes=[row.sha256 for row in rows],
+                failed={row.item_id for row in rows if row.failed},
+                file=self.file,
+                notes=notes,
+            )
+            for repeat, rows in repeats.items()
+        }
+
+    def items(self) -> Iterable[Item]:
+        return [Item(row.item_id, row.sha256, short_scalars(row.facts)) for row in self.rows([])]
+
+    def fields(self) -> tuple[Field, ...]:
+        return infer_fields([row.facts for row in islice(self.rows([]), ROWS_SAMPLED)])
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Result:
+    """One model's run on one dataset. It may hold several repeats, as Inspect's epochs do."""
+
+    tool: str
+    version: str = ""
+    dataset_id: str
+    dataset_is_named: bool = True  # False where its id comes from a file's name or a hash
+    run_id: str
+    model: str
+    keeps_name: bool = False  # a table's arm: its name is its id
+    provider: str = ""
+    # Whatever differs in these three makes another arm. Only the first spans datasets.
+    model_settings: Mapping[str, object] = field(default_factory=dict)
+    task_settings: Mapping[str, object] = field(default_factory=dict)
+    scoring: Mapping[str, object] = field(default_factory=dict)
+    scorer: str = ""
+    against: Basis = TARGET
+    created_at: str | None = None
+    n_items: int | None = None
+    repeats: int = 1
+    means: Mapping[str, float] = field(default_factory=dict)  # as recorded, over all repeats
+    totals: Mapping[str, float] = field(default_factory=dict)  # of cost and tokens
+    primary_metric: str = ""
+    metrics: Mapping[str, MetricSpec] = field(default_factory=dict)
+    retry_key: str = ""  # a later run with the same key takes the place of an unfinished one
+    finished: bool = True
+    paths: tuple[Path, ...]
+    notes: tuple[Note, ...] = ()
+    source: Source

@@ -1,0 +1,19 @@
+"""Free-form JSON values as text and as hashes."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+
+
+def as_text(value: object) -> str | None:
+    if value is None or isinstance(value, str):
+        return value
+    return json.dumps(value, ensure_ascii=False, indent=2)
+
+
+def joined(parts: Iterable[object], between: str = "\n") -> str | None:
+    return between.join(filter(None, map(as_text, parts))) or None

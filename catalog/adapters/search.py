@@ -1,0 +1,77 @@
+"""Finding the files under a folder that could be other tools' results."""
+
+import os
+from collections import deque
+from pathlib import Path
+
+from catalog.adapters.harness.layout import Layout
+from catalog.errors import Refusal
+
+MAX_ENTRIES = 500_000
+SUFFIXES = (".eval", ".json", ".jsonl", ".ndjson", ".csv", ".tsv")
+# prod_env holds HELM's credentials. The rest hold programs, or what evh itself wrote.
+_SKIPPED = frozenset({"published", "prod_env", "node_modules", "site-packages", "__pycache__"})
+_SKIP_MARKS = frozenset({".evh-build.json", "pyvenv.cfg", "conda-meta"})
+_HARNESS_PARTS = frozenset(
+    {
+        "baselines",
+        "captures",
+        "configs",
+        "datasets",
+        "fields",
+        "goals",
+        "judge-verdicts",
+        "judging-sets",
+        "labels",
+        "materialized",
+        "picks.jsonl",
+        "profiles",
+        "references",
+        "rounds",
+        "systems",
+    }
+)
+
+
+def candidates(root: Path) -> list[Path]:
+    """Each file once, by its own name rather than a link's where it has one."""
+    layout = Layout.of(root)
+    found, seen, budget = [], set[tuple[int, int]](), MAX_ENTRIES
+    waiting = deque([root])
+    while waiting:
+        folder = waiting.popleft()
+        try:
+            status = folder.stat()
+            if (key := (status.st_dev, status.st_ino)) in seen:
+                continue
+            seen.add(key)
+            with os.scandir(folder) as listing:
+                entries = sorted(listing, key=lambda entry: entry.name)
+        except OSError:
+            continue
+        budget -= len(entries)
+        if budget < 0:
+            raise Refusal(
+                f"{root} holds over {MAX_ENTRIES:,} files and folders, too many to search. "
+                "Give --project the folder that holds your results."
+            )
+        if folder != root and _SKIP_MARKS.intersection(entry.name for entry in entries):
+            continue
+        if folder == layout.data or folder.name == "data":
+            entries = _outside_harness(entries)
+        for entry in entries:
+            path = folder / entry.name
+            if entry.name.startswith((".", "~$")) or entry.name in _SKIPPED:
+                continue
+            if not os.path.isdir(entry):  # noqa: PTH112  Path's own raises on a broken link
+                found += [path] if entry.name.lower().endswith(SUFFIXES) else []
+            elif path not in (layout.runs, layout.goals):
+                (waiting.append if entry.is_symlink() else waiting.appendleft)(path)
+    return sorted(found)
+
+
+def _outside_harness(entries: list[os.DirEntry[str]]) -> list[os.DirEntry[str]]:
+    """Beside runs, all of `data/` is the harness's. Beside goals alone, results may lie there."""
+    if any(entry.name == "runs" or entry.name.startswith("runs-") for entry in entries):
+        return []
+    return [entry for entry in entries if entry.name not in _HARNESS_PARTS]

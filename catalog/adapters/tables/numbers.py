@@ -1,0 +1,60 @@
+"""Cells as numbers, the way spreadsheets in any locale write them."""
+
+import math
+import re
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from catalog.records.scores import as_number
+
+_BLANK = frozenset({"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none", "nil"})
+_TRUE = ("true", "yes", "pass", "passed", "correct", "wahr", "vrai", "verdadero", "vero", "waar")
+_FALSE = ("false", "no", "fail", "failed", "incorrect", "falsch", "faux", "falso", "onwaar")
+FLAGS = dict.fromkeys(_TRUE, 1.0) | dict.fromkeys(_FALSE, 0.0)
+_ORNAMENTS = str.maketrans({"−": "-"} | dict.fromkeys(" \u00a0\u202f\u2009'’$€£"))
+_NUMBER = {
+    mark: re.compile(
+        rf"[-+]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{group}]\d{{3}})+)(?:[{mark}]\d*)?|[{mark}]\d+)"
+        r"(?:[eE][-+]?\d+)?%?",
+        re.ASCII,
+    )
+    for mark, group in (".,", ",.")
+}
+MARKS = tuple(_NUMBER)
+
+
+def is_blank(cell: Any) -> bool:
+    if isinstance(cell, str):
+        return cell.strip().casefold() in _BLANK
+    return cell is None or (isinstance(cell, float) and math.isnan(cell))
+
+
+def number(cell: Any, mark: str) -> float | None:
+    """With `mark` as the decimal mark. None if it is no number."""
+    if not isinstance(cell, str):
+        return float(cell) if isinstance(cell, bool) else as_number(cell)
+    text = cell.strip().translate(_ORNAMENTS)
+    if text.startswith("(") and text.endswith(")"):  # an accountant's minus
+        text = f"-{text[1:-1]}"
+    if not _NUMBER[mark].fullmatch(text):
+        return FLAGS.get(text.casefold())
+    digits = text.replace("," if mark == "." else ".", "").replace(",", ".")
+    value = float(digits.removesuffix("%"))
+    # Through the digits, since 7.3 / 100 is not the float that 0.073 is.
+    return as_number(float(f"{value / 100:.15g}") if digits.endswith("%") else value)
+
+
+def marks_shown(cells: Iterable[str]) -> set[str]:
+    """The decimal marks that some cell can only be read with."""
+    shown: set[str] = set()
+    for cell in cells:
+        if "," in cell or "." in cell:
+            fitting = [mark for mark in MARKS if number(cell, mark) is not None]
+            shown.update(fitting if len(fitting) == 1 else ())
+    return shown
+
+
+def doubtful(cells: Collection[str], delimiter: str) -> str | None:
+    """A cell such as 1,234, which the delimiter's usual decimal mark would read as thousands."""
+    other = "." if delimiter == ";" else ","
+    return min((c for c in cells if other in c and number(c, other) is not None), default=None)
