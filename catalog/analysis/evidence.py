@@ -6,6 +6,7 @@ from catalog.analysis.bench import Bench
 from catalog.analysis.conditions import differing
 from catalog.analysis.outline import against, short_labels
 from catalog.analysis.pairing import at_threshold, corrected
+from catalog.analysis.promotion import build_doubts, doubt_sentence
 from catalog.analysis.rounds import Standing, comparable, standing_of
 from catalog.display import numbers
 from catalog.errors import listed
@@ -178,9 +179,10 @@ def _suggestions(
     close_words = ("round-close", *where, "--conclusion", "say what was learned")
     if standing.leader and not blocked:
         run_id = standing.leader.runs[-1].run_id
+        doubts = build_doubts(standing.leader.conditions)
         yield Suggestion(
-            f"Close the round, and promote {rows[0].label}.",
-            (*close_words, *flag("--promote", run_id)),
+            f"Close the round, and promote {rows[0].label}. {doubt_sentence(doubts)}".strip(),
+            (*close_words, *flag("--promote", run_id), *doubts),
         )
     else:
         yield Suggestion(f"Close the round without a promotion: {'; '.join(blocked)}.", close_words)

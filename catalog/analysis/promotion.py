@@ -16,3 +16,8 @@ def build_doubts(conditions: Mapping[str, str]) -> dict[str, str]:
     if conditions.get("build.ref") == "unknown":
         doubts[ALLOW_UNKNOWN] = "records no commit of its code"
     return doubts
+
+
+def doubt_sentence(doubts: Mapping[str, str]) -> str:
+    """Said wherever a suggested command carries the flags, so that none is passed unawares."""
+    return " ".join(f"The run {doubt}, which {flag} accepts." for flag, doubt in doubts.items())

@@ -31,6 +31,7 @@ from catalog.views.arm_rows import ArmRow
 from catalog.views.board import board_blocks, board_title
 from catalog.views.decision import decision_sentence, steps_list
 from catalog.views.notes import dataset_notes
+from catalog.views.pick_table import next_version
 
 
 class DatasetPage(Struct, frozen=True, kw_only=True):
@@ -41,6 +42,7 @@ class DatasetPage(Struct, frozen=True, kw_only=True):
     goals: tuple[str, ...]
     arms: tuple[ArmRow, ...]
     versions: tuple[DatasetFacts, ...]  # this one, its parent and its children
+    next_version: str
     references: tuple[Reference, ...]
     label_sets: tuple[LabelSetFacts, ...]
     contents: Contents
@@ -71,6 +73,7 @@ def detail(catalog: Catalog, dataset_id: str) -> DatasetPage:
         versions=tuple(sorted([facts, *kin], key=lambda d: d.born or ""))
         if kin or facts.parent_id
         else (),
+        next_version=next_version(dataset_id, catalog.outlines),
         references=outline.references,
         label_sets=tuple(
             s
@@ -100,7 +103,12 @@ def present(page: DatasetPage) -> Document:
         Section("About", [_facts(page)]),
         Section("Versions", [_versions(page)]),
         *dataset_contents.sections(
-            facts, page.contents, page.references, page.label_sets, page.published_text
+            facts,
+            page.contents,
+            page.references,
+            page.label_sets,
+            page.published_text,
+            page.next_version,
         ),
     ]
     return Document(facts.dataset_id, blocks, kicker="Dataset", menu="datasets")

@@ -32,7 +32,11 @@ def sections(
     references: Sequence[Reference],
     label_sets: Sequence[LabelSetFacts],
     texts: Mapping[str, str],
+    next_version: str,
 ) -> list[Block | None]:
+    # The dataset holds its own picks already, so only the others can make its next version.
+    own = [row for row in contents.picks if row.pick.dataset_id == dataset.dataset_id]
+    others = [row for row in contents.picks if row.pick.dataset_id != dataset.dataset_id]
     return [
         Section("Profile", _profile(contents.profile, texts)) if contents.profile else None,
         Section("Fields", [_fields(contents.fields, dataset.items)]),
@@ -44,7 +48,8 @@ def sections(
                 *agreement_blocks(contents.agreements),
             ],
         ),
-        Section("Picks waiting", [pick_table(contents.picks, dataset.dataset_id)]),
+        Section("Picks waiting", [pick_table(others, dataset.dataset_id, next_version)]),
+        Section("Picked for another dataset", [pick_table(own)]),
         Section("Items added from picks", [_picked(contents.picked)]),
     ]
 

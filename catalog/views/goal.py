@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from catalog.analysis.promotion import build_doubts, doubt_sentence
 from catalog.display import (
     Answer,
     Block,
@@ -49,6 +50,8 @@ class OnDataset(Struct, frozen=True, kw_only=True):
         tuple[str, str] | None
     )  # a round closed after the promotion, and what it found
     run_to_promote: str
+    promote_flags: tuple[str, ...]  # what else `run-promote` needs for that run
+    promote_doubts: dict[str, str]
     unread: int  # arms under other score labels, which goals do not read
 
 
@@ -84,6 +87,18 @@ def detail(catalog: Catalog, goal_id: str, dataset_id: str = "") -> GoalPage:
     )
 
 
+def _promote_flags(catalog: Catalog, goal: Goal, arm_id: str) -> tuple[str, ...]:
+    arm = catalog.arms[arm_id]
+    run = arm.repeats[-1]
+    # Some tools give one id to a run over several datasets.
+    elsewhere = (other for other in catalog.arms.values() if other.dataset_id != arm.dataset_id)
+    shared = any(own.run_id == run.run_id for other in elsewhere for own in other.runs)
+    return (
+        *(flag("--dataset-id", arm.dataset_id) if shared else ()),
+        *(flag("--goal", goal.goal_id) if run.goal != goal.goal_id else ()),
+    )
+
+
 def _on_dataset(catalog: Catalog, goal: Goal, entry: GoalDataset) -> OnDataset:
     decisions, outline = (
         decisions_on(catalog, goal, entry.dataset_id),
@@ -113,6 +128,8 @@ def _on_dataset(catalog: Catalog, goal: Goal, entry: GoalDataset) -> OnDataset:
         else None,
         later_conclusion=closed[-1] if closed else None,
         run_to_promote=catalog.arms[chosen].repeats[-1].run_id if promotable else "",
+        promote_flags=_promote_flags(catalog, goal, chosen) if promotable else (),
+        promote_doubts=build_doubts(catalog.arms[chosen].conditions) if promotable else {},
         unread=sum(
             goal.measure in own.means and not catalog.arms[i].in_goals
             for i, own in measured.items()
@@ -190,6 +207,8 @@ def _baseline(on: OnDataset) -> list[Block | None]:
         words = (
             "run-promote",
             *flag("--run", on.run_to_promote),
+            *on.promote_flags,
+            *on.promote_doubts,
             "--reason",
             "say why it is better",
         )
@@ -198,7 +217,7 @@ def _baseline(on: OnDataset) -> list[Block | None]:
             if on.baseline
             else "No baseline yet. To promote the recommended arm:"
         )
-        blocks.append(Command(words, lead))
+        blocks.append(Command(words, f"{doubt_sentence(on.promote_doubts)} {lead}".strip()))
     return blocks
 
 

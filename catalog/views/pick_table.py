@@ -1,7 +1,8 @@
 """Picks that wait for a later version of a dataset."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+from itertools import count
 
 from catalog.display import Column, Table, joined
 from catalog.display.table import CommandPicker
@@ -10,20 +11,22 @@ from catalog.query import flag
 from catalog.views import names
 
 
-def next_version(dataset_id: str) -> str:
+def next_version(dataset_id: str, taken: Container[str]) -> str:
     numbered = re.fullmatch(r"(.*[_-]v)(\d{1,9})", dataset_id, re.DOTALL)
-    return f"{numbered[1]}{int(numbered[2]) + 1}" if numbered else f"{dataset_id}_v2"
+    stem, number = (numbered[1], int(numbered[2])) if numbered else (f"{dataset_id}_v", 1)
+    return next(f"{stem}{n}" for n in count(number + 1) if f"{stem}{n}" not in taken)
 
 
-def extend_words(dataset_id: str) -> tuple[str, ...]:
-    return ("dataset-extend", dataset_id, *flag("--dataset-id", next_version(dataset_id)))
+def extend_words(dataset_id: str, new_id: str) -> tuple[str, ...]:
+    return ("dataset-extend", dataset_id, *flag("--dataset-id", new_id))
 
 
 def pick_table(
-    picks: Sequence[WaitingPick], dataset_id: str = "", when_empty: str = ""
+    picks: Sequence[WaitingPick], dataset_id: str = "", new_id: str = "", when_empty: str = ""
 ) -> Table[WaitingPick]:
+    """With a dataset, ticked rows give the command that makes its version `new_id`."""
     picker = CommandPicker[WaitingPick](
-        commands=[extend_words(dataset_id)],
+        commands=[extend_words(dataset_id, new_id)],
         words=lambda row: flag("--pick", f"{row.pick.dataset_id}:{row.pick.item_id}"),
         name=lambda row: row.pick.item_id,
     )

@@ -9,7 +9,7 @@ from catalog.figures.contents import WaitingPick
 from catalog.periods import Period, PeriodQuery
 from catalog.query import about
 from catalog.view import View
-from catalog.views.pick_table import extend_words, pick_table
+from catalog.views.pick_table import extend_words, next_version, pick_table
 from catalog.workspace import Workspace
 
 
@@ -24,7 +24,7 @@ class Picks(Struct, frozen=True, kw_only=True):
     period: Period
     picks: tuple[WaitingPick, ...]
     new: int  # picked in the period
-    extendable: tuple[str, ...]  # the datasets that they are for
+    extendable: dict[str, str]  # the datasets that they are for, each with its next version
     warnings: tuple[str, ...]
 
 
@@ -43,12 +43,13 @@ def compute(workspace: Workspace, query: PicksQuery) -> Picks:
         if not equals:
             raise Refusal(f"A tag looks like KEY=VALUE, not {quoted(tag)}.")
         waiting = [row for row in waiting if row.pick.tags.get(key) == value]
-    targets = {target for row in waiting for target in row.pick.targets}
+    targets = {t for row in waiting for t in row.pick.targets if t != row.pick.dataset_id}
+    known = catalog.outlines
     return Picks(
         period=period,
         picks=tuple(waiting),
         new=sum(period.holds(row.pick.at) for row in waiting),
-        extendable=tuple(sorted(targets & project.datasets.keys())),
+        extendable={d: next_version(d, known) for d in sorted(targets.intersection(known))},
         warnings=catalog.project.notes,
     )
 
@@ -63,8 +64,8 @@ def present(result: Picks) -> Document:
         Notes(result.warnings),
         pick_table(result.picks, when_empty="No pick is waiting. `evh pick` queues an item."),
         *(
-            Command((*extend_words(d), "--picks"), f"To make the next version of {d}:")
-            for d in result.extendable
+            Command((*extend_words(d, new_id), "--picks"), f"To make the next version of {d}:")
+            for d, new_id in result.extendable.items()
             if not d.startswith("-")
         ),
     ]
