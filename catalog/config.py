@@ -54,6 +54,11 @@ def locate(asked: str | None) -> Path:
     return next((folder for folder in (here, *here.parents) if (folder / "data").is_dir()), here)
 
 
+def root_of(location: Path) -> Path:
+    """The project's folder, where `location` may be a single result file."""
+    return location if location.is_dir() else location.parent
+
+
 def read_settings(root: Path) -> Settings:
     """Unlike other files, a broken `config.yaml` refuses: it can change what every number means."""
     path = root / "config.yaml"

@@ -1,8 +1,10 @@
 """The one policy on what may leave: for the static build, the API and MCP alike."""
 
+import logging
 from dataclasses import dataclass
 from typing import Literal
 
+from catalog.errors import LocalRefusal, Refusal
 from catalog.records import Dataset, Field
 
 Publishable = Literal["outputs", "references"]
@@ -17,10 +19,22 @@ class Disclosure:
     publish: frozenset[Publishable] = frozenset()
     max_arms: int = MAX_ARMS
     notes_in_detail: bool = True  # only ever locally, since a detail can quote a file
+    reviewed: bool = False  # in public: whether only reviewed arms are served
 
     @property
     def shows_details(self) -> bool:
         return self.local and self.notes_in_detail
+
+    @property
+    def stamp(self) -> dict[str, str]:
+        """What every public answer says of its own standing."""
+        return {} if self.local else {"review": "published" if self.reviewed else "unreviewed"}
+
+    def words_for(self, refusal: Refusal) -> str:
+        if self.local or not isinstance(refusal, LocalRefusal):
+            return str(refusal)
+        logging.getLogger("evh").error("%a", str(refusal))
+        return "The results behind this answer cannot be read now. The server's log says why."
 
     def allows(self, what: Publishable, dataset: Dataset) -> bool:
         return self.local or (what in self.publish and not dataset.hidden)

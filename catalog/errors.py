@@ -11,6 +11,10 @@ class Refusal(Exception):
     """A request that cannot be answered. Its message is written for the person who asked."""
 
 
+class LocalRefusal(Refusal):
+    """Its message names a file or quotes an error, so no stranger is shown it."""
+
+
 def quoted(text: str) -> str:
     """`text` in quotes for a message, cut if it is absurdly long."""
     return f"'{text[:_ECHO_LIMIT]}…'" if len(text) > _ECHO_LIMIT else f"'{text}'"

@@ -13,8 +13,8 @@ from catalog.adapters.custom import project_code
 from catalog.adapters.discovery import NothingReadable, discover, nothing_found
 from catalog.adapters.parsing import Damage, encodable
 from catalog.columns import ArmScores, combine
-from catalog.config import Settings, read_settings
-from catalog.errors import Refusal
+from catalog.config import Settings, read_settings, root_of
+from catalog.errors import LocalRefusal
 from catalog.memory import BoundedCache
 from catalog.metrics import Metric, describe
 from catalog.records import (
@@ -78,7 +78,7 @@ class Project:
         settings: Settings | None = None,
     ) -> Self:
         """List a folder, or a single result file."""
-        root = location if location.is_dir() else location.parent
+        root = root_of(location)
         settings = settings or read_settings(root)
         project = cls(root, discover(location, settings, adapter), settings)
         found = project.datasets or project.goals or project.captures
@@ -230,11 +230,12 @@ class Project:
         return dict(sorted(configs.items()))
 
     def _has_layout(self) -> bool:
-        return any((self.root / "data" / part).is_dir() for part in ("runs", "datasets", "goals"))
+        parts = ("data/runs", "data/datasets", "data/goals", "published/project.json")
+        return any((self.root / part).exists() for part in parts)
 
 
-class AdapterFailed(Refusal):
-    """Its message quotes the adapter's own error, so it is for local surfaces only."""
+class AdapterFailed(LocalRefusal):
+    """Its message quotes the adapter's own error."""
 
 
 def _by_dataset(arms: Iterable[Arm]) -> dict[str, list[Arm]]:

@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar
 import msgspec
 
 from catalog import __version__
+from catalog.disclosure import Disclosure
 from catalog.display import Document
 from catalog.figures.catalog import Catalog
 from catalog.periods import Total
@@ -40,6 +41,11 @@ def from_figures(compute: Callable[[Catalog, Q], R]) -> Callable[[Workspace, Q],
 def to_json(result: object) -> bytes:
     """Strict JSON, with unrounded numbers."""
     return msgspec.json.encode(result, enc_hook=_plain)
+
+
+def stamped(result: object, disclosure: Disclosure) -> dict[str, Any]:
+    """A result as plain JSON values. In public it also says whether it was reviewed."""
+    return disclosure.stamp | msgspec.json.decode(to_json(result), type=dict[str, Any])
 
 
 def envelope(command: str, result: object) -> dict[str, object]:

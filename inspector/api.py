@@ -5,14 +5,14 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from msgspec import structs
 
-from catalog.display import Command, Document
+from catalog.display import Command, Document, Notes
 from catalog.display.blocks import blocks_html
 from catalog.display.escaping import escape
 from catalog.display.targets import HtmlPage, slug
 from catalog.errors import Refusal
 from catalog.query import from_url
 from catalog.selection import find_dataset, split_names
-from catalog.view import View, to_json
+from catalog.view import View, stamped, to_json
 from catalog.workspace import Workspace
 from inspector.layout.start import start_page
 from inspector.sheet.compute import sheet
@@ -20,6 +20,7 @@ from inspector.sheet.export import to_csv
 from inspector.views import COMPARE, ITEM, SHEET, command_for
 
 VIEWS: dict[str, View[Any, Any]] = {"compare": COMPARE, "item": ITEM, "sheet": SHEET}
+UNREVIEWED = "These numbers are unreviewed: they come from the runs as they are."
 _OTHER_NAMES = {"arms": "runs", "dataset": "dataset_id"}
 
 Parameters = dict[str, list[str]]
@@ -58,7 +59,9 @@ def answer(workspace: Workspace, name: str, parameters: Parameters, page: HtmlPa
             f"<h1>{escape(document.title)}</h1></div></div>"
         )
         same = Command(command, "The same numbers in a terminal:") if command else None
-        return HttpResponse(title + blocks_html([*document.blocks, same], page))
+        unreviewed = workspace.disclosure.stamp.get("review") == "unreviewed"
+        note = Notes([UNREVIEWED]) if unreviewed else None
+        return HttpResponse(title + blocks_html([note, *document.blocks, same], page))
     if form == "csv" and name == "sheet":
         return _csv(workspace, parameters)
     if form != "json":
@@ -66,7 +69,9 @@ def answer(workspace: Workspace, name: str, parameters: Parameters, page: HtmlPa
     view = VIEWS[name]
     query = from_url(view.query, parameters, local=workspace.disclosure.local)
     result = view.compute(workspace, _with_arms(workspace, name, query))
-    return HttpResponse(to_json(result), content_type="application/json")
+    return HttpResponse(
+        to_json(stamped(result, workspace.disclosure)), content_type="application/json"
+    )
 
 
 def _with_arms(workspace: Workspace, name: str, query: Any) -> Any:

@@ -18,9 +18,6 @@ from inspector.sheet.query import SIGNALS, Order, SheetQuery
 
 
 class InspectQuery(ItemQuery, frozen=True, kw_only=True):
-    item: Annotated[
-        str, about("Show this item's outputs side by side.", metavar="ID", local=True)
-    ] = ""
     sheet: Annotated[
         bool,
         about("Show the sheet: items down, arms across. `runs` may name single runs.", local=True),

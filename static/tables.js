@@ -107,7 +107,7 @@ const Tables = (() => {
       return this.chosen.every(wanted) && this.words.every((word) => text.includes(word));
     }
 
-    // What moved most comes first: by the change in runs, then runs, then USD.
+    // What moved most comes first: by the change in runs, then runs, USD and name.
     movement(row) {
       const [runs, usd, tokens] = ["count", "usd", "tokens"].map((unit) => {
         const total = row.querySelector(`[data-unit=${unit}]`);
@@ -115,7 +115,7 @@ const Tables = (() => {
       });
       return {
         any: [runs, usd, tokens].some((total) => total.now || total.before),
-        key: [Math.abs(runs.now - (runs.before ?? 0)), runs.now, usd.now ?? 0],
+        key: [Math.abs(runs.now - (runs.before ?? 0)), runs.now, usd.now ?? 0, row.cells[0].textContent],
       };
     }
 
@@ -129,7 +129,7 @@ const Tables = (() => {
           ? by((row) => number(row.cells[column]), (a, b) => isNaN(a) - isNaN(b) || sign * (a - b) || 0)
           : by((row) => row.cells[column].textContent, (a, b) => sign * collator.compare(a, b));
       } else if (this.settings.period === "moved") {
-        rows = by((row) => this.movement(row).key, (a, b) => b[0] - a[0] || b[1] - a[1] || b[2] - a[2]);
+        rows = by((row) => this.movement(row).key, (a, b) => b[0] - a[0] || b[1] - a[1] || b[2] - a[2] || (a[3] > b[3]) - (a[3] < b[3]));
       }
       return this.grouping < 0 ? rows : by((row) => this.groupOf(row), collator.compare);
     }

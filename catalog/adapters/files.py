@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from catalog.adapters.parsing import BOM, Damage, encodable, parse_json, parse_yaml
-from catalog.errors import Refusal
+from catalog.errors import LocalRefusal
 from catalog.records import Note
 
 MAX_FILE_BYTES = 2**30  # a file that is read whole
@@ -19,7 +19,7 @@ MAX_LINE_NOTES = 200
 _CHUNK_BYTES = 4 * 2**20
 
 
-class Changed(Refusal):
+class Changed(LocalRefusal):
     """A file is no longer the one that was listed."""
 
 

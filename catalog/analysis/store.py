@@ -93,11 +93,13 @@ def input_hashes(project: Project, arm: Arm) -> dict[str, str | None]:
     return hashes
 
 
+def is_built_in(adapter: object) -> bool:
+    return type(adapter).__module__.startswith("catalog.adapters.")
+
+
 def dataset_digest(project: Project, dataset_id: str) -> str | None:
     """None where a project's own adapter is at work, since its code could read anything."""
-    if not all(
-        type(adapter).__module__.startswith("catalog.adapters.") for adapter in project.adapters
-    ):
+    if not all(map(is_built_in, project.adapters)):
         return None
     arms = project.arms_on(dataset_id)
     hashes = [input_hashes(project, arm) for arm in arms]

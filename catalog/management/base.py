@@ -1,7 +1,7 @@
 """What every evh command shares: `--project`, `--json`, refusals and printing."""
 
 import sys
-from argparse import SUPPRESS, ArgumentParser
+from argparse import ArgumentParser
 from typing import IO, TYPE_CHECKING, Any, ClassVar, cast
 
 import msgspec
@@ -13,8 +13,9 @@ from catalog.display import Document, Muted
 from catalog.display.blocks import write_document
 from catalog.display.escaping import printable, printable_json
 from catalog.errors import Refusal
+from catalog.management.flags import add_flags, query_from
 from catalog.project import Project
-from catalog.query import Query, flag, from_values, options
+from catalog.query import Query, flag
 from catalog.view import View, envelope, to_json
 from catalog.workspace import Workspace
 
@@ -115,36 +116,10 @@ class ViewCommand(ProjectCommand):
             cls.help = cls.view.purpose
 
     def add_options(self, parser: ArgumentParser) -> None:
-        for option in options(self.view.query):
-            said = option.help.replace("%", "%%")
-            if option.positional:
-                count = "+" if option.required else "*"
-                parser.add_argument(
-                    option.name, nargs=count, metavar=option.metavar or None, help=said
-                )
-            elif option.kind is bool:
-                parser.add_argument(
-                    option.flag, dest=option.name, action="store_true", default=SUPPRESS, help=said
-                )
-            else:
-                parser.add_argument(
-                    option.flag,
-                    dest=option.name,
-                    action="append" if option.many else "store",
-                    nargs="?" if option.bare else None,
-                    const=option.bare or None,
-                    type=option.kind,
-                    choices=option.choices or None,
-                    required=option.required,
-                    default=SUPPRESS,
-                    metavar=option.metavar or None,
-                    help=f"{said} Default: {option.default}." if option.default else said,
-                )
+        add_flags(parser, self.view.query)
 
     def query_of(self, given: Options) -> Query:
-        declared = self.view.query
-        values = {o.name: given[o.name] for o in options(declared) if given.get(o.name) is not None}
-        query: Query = from_values(declared, values)
+        query: Query = query_from(self.view.query, given)
         return query
 
     def run(self, options: Options) -> int | None:

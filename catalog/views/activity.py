@@ -80,9 +80,9 @@ def charts_of(catalog: Catalog, period: Period) -> Charts:
 
 
 def _moved_most(rows: Iterable[Moved]) -> tuple[Moved, ...]:
-    def order(row: Moved) -> tuple[float, ...]:
-        runs = row.work.runs.value or 0
-        return -abs(runs - (row.work.runs.previous or 0)), -runs, -(row.work.usd.value or 0)
+    def order(row: Moved) -> tuple[float, float, float, str]:
+        runs, usd = row.work.runs.value or 0, row.work.usd.value or 0
+        return -abs(runs - (row.work.runs.previous or 0)), -runs, -usd, row.name
 
     def moved(work: Work) -> bool:
         return any(total.value or total.previous for total in (work.runs, work.usd, work.tokens))

@@ -66,7 +66,8 @@ VIEW = View(
     name="deploy-sheet",
     purpose="What to deploy to get a config's numbers: its model, settings, build and scorer, "
     "from its latest promoted run. With a capture, whether production ran exactly that (exit 1 "
-    "if not).",
+    "if not). "
+    "Use it once an arm is chosen.",
     query=DeployQuery,
     compute=compute,
     present=lambda sheet: Document(sheet.config_id, deploy_blocks(sheet), kicker="Deploy sheet of"),

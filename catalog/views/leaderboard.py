@@ -102,7 +102,7 @@ def present(result: Leaderboard) -> Document:
 VIEW = View(
     name="leaderboard",
     purpose="Which arm is best on a dataset: each arm tested against the best mean (Holm), the "
-    "arms not separated from it, and the cheapest and fastest of those. Start here when there is "
+    "arms not separated from it, and the cheapest and fastest of those. Use it first when there is "
     "no goal.",
     query=LeaderboardQuery,
     compute=from_figures(compute),

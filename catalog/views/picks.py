@@ -75,7 +75,8 @@ def present(result: Picks) -> Document:
 VIEW = View(
     name="picks",
     purpose="List the items that wait to join a later version of a dataset, with who picked each "
-    "and why.",
+    "and why. "
+    "Use it to see what is queued.",
     query=PicksQuery,
     compute=compute,
     present=present,

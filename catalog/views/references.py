@@ -204,7 +204,8 @@ def present(result: References) -> Document:
 VIEW = View(
     name="references",
     purpose="List the gold and silver references that arms are scored against. With a reference "
-    "id: who promoted it, from what and why, and the arms scored against it.",
+    "id: who promoted it, from what and why, and the arms scored against it. "
+    "Use it to see what a score is measured against.",
     query=ReferencesQuery,
     compute=from_figures(compute),
     present=present,

@@ -1,104 +1,20 @@
 """No item, output, reference, label, private field or credential reaches the static site."""
 
-import json
-import shutil
-import subprocess
-
 import pytest
 
 from catalog.privacy import MASK, WITHHELD, safe_settings, scrub
-from tests.support.programs import program
-from tests.support.projects import lines, write, write_dataset, write_labels, write_run
+from tests.support.markers import MARK, marked
+from tests.support.projects import write, write_dataset, write_labels
+from tests.support.reviews import commit
 from tests.support.sites import built
-
-MARK = "zzleakzz"
-SECRETS = {
-    "api_key": MARK,
-    "apiKey": MARK,
-    "hf_token": MARK,
-    "db_password": MARK,
-    "client-secret": MARK,
-    "api_key_env": MARK,
-    "system_prompt": MARK,
-    "anything": f"a sentence with {MARK} in it",
-    "innocent": f"sk-{MARK}0123456789",
-    "base_url": f"https://user:{MARK}@example.org",
-    "weights": f"/home/{MARK}/models/m",
-    "owner": f"{MARK}@example.org",
-    "headers": {"Authorization": MARK},
-    "examples": [MARK],
-}
 
 
 def leaks(files):
     return [name for name, content in files.items() if MARK.encode() in content.lower()]
 
 
-def rewrite(path, change):
-    if path.suffix == ".jsonl":
-        write(path, lines(change(json.loads(line)) for line in path.read_text().splitlines()))
-    else:
-        write(path, change(json.loads(path.read_text())))
-
-
 def test_markers_planted_throughout_the_example_reach_no_file(example, tmp_path):
-    data = shutil.copytree(example, tmp_path / "p") / "data"
-    write(data.parent / "config.yaml", "")  # no label is public
-    for path in data.rglob("*.txt"):
-        write(path, MARK)
-    for path in data.glob("materialized/*/*"):
-        write(path, MARK)
-    for path in data.rglob("outputs.jsonl"):
-        rewrite(path, lambda row: row | {"text": MARK})
-    for path in data.rglob("predictions.jsonl"):
-        rewrite(
-            path,
-            lambda row: (
-                row
-                | {
-                    "_meta": {"reply": MARK, "model": f"says {MARK}"},
-                    "error": MARK,
-                    "predicted": MARK,
-                }
-            ),
-        )
-        write(path, path.read_text() + f'{{"item_id": "x", "text": "{MARK}\n')
-    for path in data.rglob("metrics.json"):
-
-        def plant(record):
-            record["params"] |= SECRETS
-            record["fingerprint"]["settings"] = SECRETS | {"declared": SECRETS}
-            return record | {"failed_items": [{"item_id": "x", "error": MARK}]}
-
-        rewrite(path, plant)
-    for path in (*data.glob("captures/*/records/*"), *data.glob("judge-verdicts/*/*/*/*")):
-        rewrite(path, lambda record: record | {"output": MARK})
-    for path in data.glob("fields/*"):
-        write(path, path.read_text().replace("public: true", "public: false"))
-    for path in data.glob("datasets/*"):
-        rewrite(
-            path,
-            lambda d: (
-                d
-                | {"items": [i | {"fields": dict.fromkeys(i["fields"], MARK)} for i in d["items"]]}
-            ),
-        )
-    for path in data.glob("profiles/*"):
-        rewrite(
-            path,
-            lambda p: (
-                p
-                | {
-                    "rows": [
-                        row | {"text": MARK, "reference": {"gold/x": MARK}} for row in p["rows"]
-                    ],
-                    "references": [r | {"labels": {MARK: 1}} for r in p["references"]],
-                }
-            ),
-        )
-    write(data / "goals/broken.yaml", f"title: {MARK}: [")
-    write_run(data.parent, "twice", [{"item_id": MARK, "score": 1}] * 2)
-    files = built(data.parent, tmp_path / "out")
+    files = built(marked(example, tmp_path / "p"), tmp_path / "out")
     assert len(files) > 80
     assert leaks(files) == []
 
@@ -113,12 +29,6 @@ def with_values(root, **dataset):
     row = {"item_id": "i000", "text": "itemtext", "source_url": "https://example.org/itemlink"}
     write(root / "data/profiles/d.json", {"rows": [row]})
     write(root / "config.yaml", {"catalog": {"public_labels": ["d"]}})
-
-
-def commit(root):
-    git = [program("git"), "-C", root, "-c", "user.name=Test", "-c", "user.email=test@example.org"]
-    for words in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "Add the items"]):
-        subprocess.run([*git, *words], check=True)
 
 
 def shown(root, out):

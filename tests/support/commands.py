@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import re
 import subprocess
 import sys
@@ -52,16 +53,19 @@ def result(*words):
 
 
 @contextmanager
-def serving(project, *flags):
-    """A real `evh catalog-serve` on a free port. Gives its URL, ending in a slash."""
-    words = [*EVH, "catalog-serve", "--project", str(project), "--port", "0", *flags]
+def serving(project, *flags, command="catalog-serve", environment=None):
+    """A real server on a free port. Gives its URL, ending in a slash."""
+    words = [*EVH, command, "--project", str(project), "--port", "0", *map(str, flags)]
+    environment = os.environ | (environment or {})
     with (
         tempfile.TemporaryFile() as log,
-        subprocess.Popen(words, stdout=subprocess.PIPE, stderr=log, text=True) as server,
+        subprocess.Popen(
+            words, stdout=subprocess.PIPE, stderr=log, text=True, env=environment
+        ) as server,
     ):
         try:
             found = next(
-                filter(None, (re.search(r"http://\S+/", line) for line in server.stdout)), None
+                filter(None, (re.search(r"http://[^/\s]+/", line) for line in server.stdout)), None
             )
             log.seek(0)
             assert found, log.read().decode()

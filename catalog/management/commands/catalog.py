@@ -2,7 +2,9 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 from catalog.analysis.store import Store
-from catalog.display import Document, Paragraph, numbers
+from catalog.config import locate, root_of
+from catalog.display import Document, Notes, Paragraph, numbers
+from catalog.errors import listed
 from catalog.export.build import build
 from catalog.export.options import add_site_options, site_options
 from catalog.export.site import Site
@@ -16,15 +18,30 @@ class Command(ProjectCommand):
         parser.add_argument(
             "--out", metavar="DIR", help="Where to write (default: .build/catalog in the project)."
         )
+        parser.add_argument(
+            "--published",
+            action="store_true",
+            help="Build from the reviewed manifests committed at HEAD, and from nothing else.",
+        )
         add_site_options(parser)
 
     def run(self, options: Options) -> None:
-        project, store = self.open_project(options), Store()
-        out = Path(options["out"]) if options["out"] else project.root / ".build" / "catalog"
-        built = build(Site.of(project, site_options(options), store), out)
+        root, store, notes = root_of(locate(options["project"])), Store(), []
+        if options["published"]:
+            from catalog.publishing.gate import published_site
+            from catalog.publishing.revisions import in_folder
+            from catalog.views.publish_check import uncommitted
+
+            site = published_site(root, site_options(options))
+            if edited := uncommitted(root, in_folder(root)):
+                notes.append(f"Built from HEAD, without the uncommitted edits to {listed(edited)}.")
+        else:
+            site = Site.of(self.open_project(options), site_options(options), store)
+        out = Path(options["out"]) if options["out"] else root / ".build" / "catalog"
+        built = build(site, out)
         store.trim()
         changes = f"{numbers.plural(built.written, 'file')} written, {built.removed:,} removed"
         said = (
             f"{numbers.plural(built.pages, 'page')} in {out} ({changes}). Open {out / 'index.html'}"
         )
-        self.show(built, Document("Catalog", [Paragraph(said)]), options)
+        self.show(built, Document("Catalog", [Paragraph(said), Notes(notes)]), options)

@@ -1,14 +1,26 @@
+import os
 from argparse import ArgumentParser
+from pathlib import Path
+
+from django.conf import settings
+from msgspec import structs
 
 from catalog.analysis.store import Store
+from catalog.config import locate, root_of
 from catalog.display.escaping import printable
 from catalog.errors import Refusal
 from catalog.export.active import Active, activate
 from catalog.export.options import add_site_options, site_options
 from catalog.export.site import Site
 from catalog.management.base import Options, ProjectCommand
+from catalog.management.flags import add_flags, query_from
 from catalog.workspace import Workspace
-from inspector.local_server import CATALOG_PORTS, project_ports, serve
+from inspector.local_server import serve
+from inspector.ports import CATALOG_PORTS, add_address_options, listen, url_of
+from inspector.public.launch import become_gunicorn
+from inspector.public.options import Serving, to_environment
+
+_IN_PUBLIC = ("rate", "publish", "warm", "trusted_proxy", "client_header", "concurrent")
 
 
 class Command(ProjectCommand):
@@ -16,30 +28,53 @@ class Command(ProjectCommand):
     prints_json = False
 
     def add_options(self, parser: ArgumentParser) -> None:
-        parser.add_argument(
-            "--port",
-            type=int,
-            metavar="N",
-            help="The port (default: the project's own; 0: any free one).",
-        )
+        add_address_options(parser)
         add_site_options(parser)
+        parser.add_argument(
+            "--public",
+            action="append",
+            metavar="HOST",
+            help="Serve the API alone, with gunicorn, to anyone who asks under this host name. "
+            "Repeatable.",
+        )
+        parser.add_argument(
+            "--workers", type=int, metavar="N", help="Processes; over 1 needs EVH_REDIS_URL."
+        )
+        add_flags(parser, Serving, only=("max_arms", *_IN_PUBLIC))
 
     def run(self, options: Options) -> None:
-        port = options["port"]
-        if port is not None and not 0 <= port <= 65535:
-            raise Refusal("--port must be from 0 to 65535.")
+        serving = query_from(Serving, options)
+        if options["public"]:
+            self._public(structs.replace(serving, allowed_host=tuple(options["public"])), options)
+        if given := [name for name in (*_IN_PUBLIC, "workers") if options.get(name) is not None]:
+            raise Refusal(f"--{given[0].replace('_', '-')} needs --public HOST.")
         project, store = self.open_project(options), Store()
+        listening = listen(
+            project.root, CATALOG_PORTS, options["bind"], options["port"], public=False
+        )
         site = Site.of(project, site_options(options), store)
         site.main_paths()  # the menu needs the figures: build them before the first visit
         store.trim()
-        activate(Active(site, Workspace(project, catalog=site.catalog)))
+        activate(Active(site, Workspace(project, serving.disclosure(public=False), site.catalog)))
+        settings.ALLOWED_HOSTS.append(options["bind"])
+        self.stdout.write(printable(f"Serving {project.name} ({project.root})"))
+        self.stdout.write(f"  {url_of(listening)}")
+        self.stdout.write("New runs need a restart. Press Ctrl-C to stop.")
+        self.stdout.flush()
+        serve(listening)
 
-        def announce(bound: int) -> None:
-            self.stdout.write(printable(f"Serving {project.name} ({project.root})"))
-            self.stdout.write(f"  http://127.0.0.1:{bound}/")
-            self.stdout.write("New runs need a restart. Press Ctrl-C to stop.")
-            self.stdout.flush()
-
-        serve(
-            list(project_ports(project.root, CATALOG_PORTS)) if port is None else [port], announce
-        )
+    def _public(self, serving: Serving, options: Options) -> None:
+        if os.name != "posix":
+            raise Refusal("--public runs gunicorn, which needs Linux or macOS.")
+        warm = serving.warm and str(Path(serving.warm).resolve())
+        serving = structs.replace(serving, warm=warm).checked(public=True)
+        location = locate(options["project"])
+        root = root_of(location)
+        listening = listen(root, CATALOG_PORTS, options["bind"], options["port"], public=True)
+        self.stdout.write(printable(f"Serving the API of {location} to {', '.join(serving.hosts)}"))
+        self.stdout.write(f"  {url_of(listening, '/api/')}")
+        file, colon, name = (options["adapter"] or "").rpartition(":")
+        if Path(file).is_file() and not (root / file).is_file():  # gunicorn starts elsewhere
+            file = str(Path(file).resolve())
+        here = {"EVAL_HOME": str(location), "EVH_ADAPTER": file + colon + name}
+        become_gunicorn(listening, max(1, options["workers"] or 1), to_environment(serving) | here)

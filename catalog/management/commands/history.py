@@ -1,0 +1,6 @@
+from catalog.management.base import ViewCommand
+from catalog.views.history import VIEW
+
+
+class Command(ViewCommand):
+    view = VIEW

@@ -1,0 +1,1 @@
+"""Manifests, the review gate, and the history that git keeps of them."""

@@ -1,0 +1,104 @@
+"""Whether manifests agree with themselves and with each other. Each problem names its file."""
+
+import math
+from collections.abc import Iterator
+
+from catalog.figures.catalog import Figures
+from catalog.figures.verdicts import Verdict
+from catalog.publishing.manifest import PROJECT_FILE, ProjectPart, dataset_file
+from catalog.publishing.revisions import Manifests
+
+Problems = Iterator[tuple[str, str]]
+
+
+def datasets(manifests: Manifests) -> dict[str, Figures]:
+    read = ((name, stored.manifest) for name, stored in manifests.items())
+    return {name: own.figures for name, own in read if own and name != PROJECT_FILE}
+
+
+def project_part(manifests: Manifests) -> ProjectPart | None:
+    stored = manifests.get(PROJECT_FILE)
+    return stored.manifest.figures if stored and stored.manifest else None
+
+
+def dangling_ids(manifests: Manifests) -> Problems:
+    part, by_file = project_part(manifests), datasets(manifests)
+    if part is None:
+        return
+    project = part.project
+    listed = {dataset_file(dataset_id): dataset_id for dataset_id in project.dataset_ids}
+    for name in listed.keys() - manifests.keys():
+        yield PROJECT_FILE, f"names the dataset {listed[name]}, which has no manifest"
+    rounds = {(round_.goal_id, round_.round_id) for round_ in project.rounds}
+    for name, figures in by_file.items():
+        outline, measures = figures.outline, figures.measures
+        if listed.get(name) != outline.dataset.dataset_id:
+            yield name, f"is of a dataset that {PROJECT_FILE} does not name"
+        unknown = {
+            "arm": (_arms_named(figures) - outline.arms.keys())
+            | outline.arms.keys() - measures.arms,
+            "config": {arm.config_id for arm in outline.arms.values()} - project.configs.keys(),
+            "goal": {decision.goal_id for decision in measures.decisions} - project.goals.keys(),
+            "round": {r.round_id for r in measures.rounds if (r.goal_id, r.round_id) not in rounds},
+        }
+        for kind, ids in unknown.items():
+            yield from ((name, f"names the unknown {kind} {one}") for one in sorted(ids))
+    for column in part.across.datasets:
+        own = by_file.get(dataset_file(column.dataset_id))
+        for cell in column.cells.values():
+            if own is None or cell.arm not in own.outline.arms:
+                yield PROJECT_FILE, f"names the unknown arm {cell.arm}"
+
+
+def _tests(figures: Figures) -> list[Verdict]:
+    measures = figures.measures
+    rows = [row for board in measures.boards for row in board.rows]
+    tests = [
+        *(test for row in rows for test in (row.against_leader, row.against_baseline)),
+        *(row.against_leader for decision in measures.decisions for row in decision.rows),
+        *(decision.leader_against_baseline for decision in measures.decisions),
+        *(decision.recommended_against_baseline for decision in measures.decisions),
+        *(row.against_leader for evidence in measures.rounds for row in evidence.rows),
+    ]
+    return list(filter(None, tests))
+
+
+def _arms_named(figures: Figures) -> set[str]:
+    measures = figures.measures
+    return {
+        *measures.arms,
+        *(row.arm for board in measures.boards for row in board.rows),
+        *(board.leader for board in measures.boards),
+        *(row.entrant.arm for decision in measures.decisions for row in decision.rows),
+        *(arm for one in measures.decisions for arm in (one.leader, one.recommended)),
+        *(arm for test in _tests(figures) for arm in (test.arm, test.against)),
+        *(promotion.arm for promotion in figures.outline.promotions),
+    } - {""}
+
+
+def disagreements(manifests: Manifests) -> Problems:
+    part, by_file = project_part(manifests), datasets(manifests)
+    for name, figures in by_file.items():
+        for test in _tests(figures):
+            if test.wins + test.losses + test.ties != test.n or not 0 <= (test.p or 0) <= 1:
+                yield name, f"has a test of {test.arm} that does not add up"
+        for arm_id, own in figures.measures.arms.items():
+            if any(not 0 <= (mean.scored or 0) <= mean.items for mean in own.means.values()):
+                yield name, f"has more items scored than {arm_id} has"
+        for board in figures.measures.boards:
+            for row in board.rows:
+                if _differs(figures, row.arm, board.metric.name, row.mean):
+                    yield name, f"has two means of {board.metric.name} for {row.arm}"
+    for column in part.across.datasets if part else ():
+        name = dataset_file(column.dataset_id)
+        for cell in column.cells.values() if name in by_file else ():
+            if _differs(by_file[name], cell.arm, column.metric.name, cell.mean):
+                yield PROJECT_FILE, f"has another mean for {cell.arm} than {name} has"
+
+
+def _differs(figures: Figures, arm_id: str, metric: str, value: float | None) -> bool:
+    own = figures.measures.arms.get(arm_id)
+    mean = own.means[metric].value if own and metric in own.means else None
+    if mean is None or value is None:
+        return own is not None and mean != value
+    return not math.isclose(mean, value, rel_tol=1e-9)

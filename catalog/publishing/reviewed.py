@@ -1,0 +1,126 @@
+"""What a public server may answer from: where published/ exists, only what a person reviewed."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from msgspec import structs
+
+from catalog.analysis.live import LiveCatalog
+from catalog.disclosure import Disclosure
+from catalog.errors import Refusal
+from catalog.figures.across import Across
+from catalog.figures.catalog import Figures, ProjectFigures
+from catalog.figures.contents import Contents
+from catalog.figures.measures import Measures
+from catalog.figures.outline import Outline, Promotion
+from catalog.project import Project
+from catalog.publishing.consistency import project_part
+from catalog.publishing.inputs import arm_inputs
+from catalog.publishing.invariants import check, is_cleared
+from catalog.publishing.manifest import FOLDER, PROJECT_FILE, ProjectPart
+from catalog.publishing.revisions import Manifests, Repository
+from catalog.records import Dataset
+from catalog.workspace import Workspace
+
+
+def public_workspace(project: Project, disclosure: Disclosure) -> Workspace:
+    manifests: Manifests = {}
+    with suppress(Refusal):  # with no commit to read, nothing has been published
+        repository = Repository(project.root)
+        manifests = repository.manifests(repository.head)
+    if not (manifests or (project.root / FOLDER).exists()):
+        return Workspace(project, disclosure)
+    cleared = {name: stored for name, stored in manifests.items() if is_cleared(stored)}
+    figures, arm_ids = {}, set()
+    for manifest in (stored.manifest for name, stored in cleared.items() if name != PROJECT_FILE):
+        if (
+            manifest
+            and (dataset_id := manifest.figures.outline.dataset.dataset_id) in project.datasets
+        ):
+            figures[dataset_id] = manifest.figures
+            arms = project.arms_on(dataset_id)
+            arm_ids |= {
+                a.arm_id for a in arms if manifest.inputs.get(a.arm_id) == arm_inputs(project, a)
+            }
+    part = project_part(cleared)
+    narrowed = _as_reviewed(project.only(arm_ids), figures, part)
+    catalog = ReviewedCatalog(narrowed, figures, part, all(one.holds for one in check(manifests)))
+    return Workspace(narrowed, replace(disclosure, reviewed=True), catalog)
+
+
+def _as_reviewed(
+    project: Project, figures: dict[str, Figures], part: ProjectPart | None
+) -> Project:
+    """Goals, rounds and promotions steer a comparison, so the reviewed ones stand in."""
+    project.datasets = {i: _as_open_as(figures[i], project.datasets[i]) for i in sorted(figures)}
+    used = {arm.config_id for arm in project.arms.values()}
+    project.configs = {i: config for i, config in project.configs.items() if i in used}
+    project.goals = dict(part.project.goals) if part else {}
+    project.rounds = [r for r in part.project.rounds if r.dataset_id in figures] if part else []
+    outlines = [own.outline for own in figures.values()]
+    project.baselines = [one.baseline for outline in outlines for one in outline.promotions]
+    project.references = {r.reference_id: r for outline in outlines for r in outline.references}
+    project.captures, project.judge_spend, project.notes, project.picks = {}, [], [], []
+    return project
+
+
+def _as_open_as(reviewed: Figures, dataset: Dataset) -> Dataset:
+    """An edit can close a dataset or a field at once, but opens one only after a review."""
+    public = {field.name for field in reviewed.contents.fields if field.public}
+    fields = tuple(replace(f, public=f.public and f.name in public) for f in dataset.fields)
+    return replace(dataset, fields=fields, hidden=dataset.hidden or reviewed.outline.dataset.hidden)
+
+
+class ReviewedCatalog(LiveCatalog):
+    """The manifests' own figures; recomputed without an arm whose files have changed since."""
+
+    def __init__(
+        self, source: Project, figures: dict[str, Figures], part: ProjectPart | None, whole: bool
+    ) -> None:
+        super().__init__(source)
+        self._figures = figures
+        self._withheld = {i: f.outline.arms.keys() - source.arms for i, f in figures.items()}
+        complete = whole and part and set(part.project.dataset_ids) == figures.keys()
+        self._across = part.across if part and complete else None
+        self._whole = whole
+        own: ProjectFigures = part.project if part else structs.replace(self.project, notice="")
+        self.project = structs.replace(
+            own,
+            dataset_ids=tuple(source.datasets),
+            configs=self.project.configs | own.configs,
+            rounds=tuple(source.rounds),
+        )
+
+    def outline(self, dataset_id: str) -> Outline:
+        outline, withheld = self._figures[dataset_id].outline, self._withheld[dataset_id]
+        if not withheld:
+            return outline
+
+        def kept(promotion: Promotion) -> Promotion:
+            return Promotion(promotion.baseline, "") if promotion.arm in withheld else promotion
+
+        note = f"Arms left out, since their files changed after the review: {len(withheld)}."
+        return structs.replace(
+            outline,
+            arms=super().outline(dataset_id).arms,
+            promotions=tuple(map(kept, outline.promotions)),
+            baseline=outline.baseline and kept(outline.baseline),
+            goal_baselines={goal: kept(one) for goal, one in outline.goal_baselines.items()},
+            notes=(*outline.notes, note),
+        )
+
+    def contents(self, dataset_id: str) -> Contents:
+        contents, withheld = self._figures[dataset_id].contents, self._withheld[dataset_id]
+        sheets = {i: sheet for i, sheet in contents.deploy_sheets.items() if i not in withheld}
+        return structs.replace(contents, deploy_sheets=sheets)
+
+    def measures(self, dataset_id: str) -> Measures:
+        if self._whole and not self._withheld[dataset_id]:
+            return self._figures[dataset_id].measures
+        return super().measures(dataset_id)
+
+    def across(self, configs: Sequence[str] = (), baseline: str = "") -> Across:
+        if self._across and not (configs or baseline or any(self._withheld.values())):
+            return self._across
+        return super().across(configs, baseline)

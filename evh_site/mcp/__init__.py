@@ -1,0 +1,1 @@
+"""The read commands as tools for an agent."""

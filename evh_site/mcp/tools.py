@@ -1,0 +1,77 @@
+"""Each read command as a tool: its schema, and the JSON that its `--json` prints."""
+
+from collections.abc import Callable, Mapping
+from importlib import import_module
+from typing import Any
+
+from django.core.management import get_commands
+
+from catalog.disclosure import Disclosure
+from catalog.errors import Refusal, unknown
+from catalog.query import from_values, json_schema
+from catalog.view import View, envelope, stamped
+from catalog.workspace import Workspace
+from evh_site.mcp.paging import pages_of
+
+READ_COMMANDS = (
+    *("leaderboard", "inspect", "pair-test", "family-test", "across", "gate", "power", "trace"),
+    *("overview", "activity", "goals", "rounds", "datasets", "dataset-items", "arms", "runs-list"),
+    *("metrics", "references", "labels", "captures", "picks", "deploy-sheet", "search"),
+    *("validate", "publish-check", "history", "diff"),
+)
+MAX_CHARACTERS, MAX_VALUES = 512, 64
+_PAGE = {
+    "type": "integer",
+    "minimum": 1,
+    "description": "Which page of a long result. Needed only when an answer has `page.of`.",
+}
+_ITEM_VIEW = ("item", "ref", "diff")
+
+
+class Tools:
+    def __init__(self, workspace: Callable[[], Workspace], disclosure: Disclosure) -> None:
+        self._workspace, self._disclosure = workspace, disclosure
+        views = (_view(name) for name in READ_COMMANDS)
+        self.views = {v.name: v for v in views if disclosure.local or not v.local_only}
+
+    def schema(self, name: str) -> dict[str, Any]:
+        schema = json_schema(self.views[name].query, local=self._disclosure.local)
+        # In public, an item's view is worth a call only where something of it is published.
+        bare = name == "inspect" and not (self._disclosure.local or self._disclosure.publish)
+        kept = {k: v for k, v in schema["properties"].items() if not (bare and k in _ITEM_VIEW)}
+        return schema | {"properties": kept | {"page": _PAGE}}
+
+    def call(self, name: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        """Raises `Refusal`, in the command's own words."""
+        if name not in self.views:
+            raise unknown("tool", name, self.views)
+        view, values = self.views[name], _checked(arguments, self.schema(name)["properties"])
+        page = values.pop("page", 1)
+        query = from_values(view.query, values, local=self._disclosure.local)
+        pages = pages_of(stamped(view.compute(self._workspace(), query), self._disclosure))
+        if type(page) is not int or not 1 <= page <= len(pages):
+            raise Refusal(f"`page` must be a whole number from 1 to {len(pages)}.")
+        starts_at, content = pages[page - 1]
+        place = {"page": {"number": page, "of": len(pages), "starts_at": list(starts_at)}}
+        return (place if len(pages) > 1 else {}) | envelope(name, content)
+
+
+def _view(name: str) -> View[Any, Any]:
+    command = import_module(f"{get_commands()[name]}.management.commands.{name}").Command
+    view: View[Any, Any] = command.view
+    return view
+
+
+def _checked(arguments: Mapping[str, Any], declared: Mapping[str, Any]) -> dict[str, Any]:
+    values = {}
+    for name, value in arguments.items():
+        if name not in declared:
+            raise unknown("argument", name, declared)
+        given = value if isinstance(value, list) else [value]
+        if len(given) > MAX_VALUES or any(isinstance(v, str) and v[MAX_CHARACTERS:] for v in given):
+            raise Refusal(
+                f"`{name}` takes at most {MAX_VALUES} values of {MAX_CHARACTERS} characters."
+            )
+        if value is not None:  # some agents send every argument, with null for those unused
+            values[name] = given if declared[name]["type"] == "array" else value
+    return values

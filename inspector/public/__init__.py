@@ -1,0 +1,1 @@
+"""Serving strangers: settings, limits, and the API that the published pages ask."""
