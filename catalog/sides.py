@@ -17,6 +17,8 @@ from catalog.privacy import scrub
 from catalog.project import Project
 from catalog.records import Arm, Dataset, Goal, Item, Note, Scores
 
+_LONG_NAME = 32
+
 
 @dataclass(frozen=True)
 class Side:
@@ -34,8 +36,9 @@ def open_sides(
     settings = read_settings(root)
     projects = [_open(place, root, settings, adapter) for place in places]
     common = _common_dataset(projects)
+    labels = Counter(label for p in projects for label in {arm.label for arm in p.arms.values()})
     readers = [
-        _SideAdapter(name, project, common)
+        _SideAdapter(name, project, common, {label for label in labels if labels[label] > 1})
         for name, project in zip(_names(places), projects, strict=True)
     ]
     project = Project(root, [*readers, _Goals(home or root)], settings)
@@ -94,6 +97,8 @@ def _matches(sides: list[dict[str, Arm]]) -> Iterator[list[str]]:
 
 def _open(place: Path, root: Path, settings: Settings, adapter: str) -> Project:
     """With the same settings on every side, so that a candidate's folder brings no code."""
+    if adapter and not place.is_dir():
+        raise Refusal(f"An adapter of your own reads a folder, and {place.name} is a file.")
     spec = adapter or (settings.catalog.adapter if place.is_dir() else "")
     file, _, name = spec.rpartition(":")
     if file.endswith(".py"):
@@ -108,6 +113,9 @@ def _open(place: Path, root: Path, settings: Settings, adapter: str) -> Project:
 
 def _names(places: Sequence[Path]) -> list[str]:
     """The fewest last parts of each path that tell it from the others."""
+    folders = [scrub(encodable(place.parent.name)) for place in places]
+    if len(set(folders)) == len(places) and any(len(p.name) > _LONG_NAME for p in places):
+        return folders  # `main` and `pr` say more than two time stamps do
     depths = range(1, max(len(place.parts) for place in places) + 1)
     for depth in depths:
         names = [scrub(encodable(Path(*place.parts[-depth:]).as_posix())) for place in places]
@@ -136,9 +144,10 @@ def _common_dataset(projects: Sequence[Project]) -> str:
 class _SideAdapter(Adapter):
     """A side's arms, under ids and labels that say which side they are from."""
 
-    def __init__(self, name: str, project: Project, dataset_id: str) -> None:
+    def __init__(self, name: str, project: Project, dataset_id: str, twice: set[str]) -> None:
+        """`twice` are the labels that another side has too."""
         super().__init__(project.root)
-        self.name, self._project = name, project
+        self.name, self._project, self._twice = name, project, twice
         self.originals = {f"{name}:{arm_id}": arm for arm_id, arm in project.arms.items()}
         self._datasets = {
             dataset_id or arm.dataset_id: project.datasets[arm.dataset_id]
@@ -148,12 +157,12 @@ class _SideAdapter(Adapter):
 
     def arms(self) -> Iterator[Arm]:
         for arm_id, arm in self.originals.items():
-            is_file_name = arm.label == Path(self.name).stem
+            told = self.name if arm.label == Path(self.name).stem else f"{self.name}: {arm.label}"
             yield replace(
                 arm,
                 arm_id=arm_id,
                 dataset_id=self._shown_as[arm.dataset_id],
-                label=self.name if is_file_name else f"{self.name}: {arm.label}",
+                label=told if arm.label in self._twice else arm.label,
                 superseded_by="",
             )
 

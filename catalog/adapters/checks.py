@@ -1,11 +1,15 @@
 """Checking what an adapter returns, so that its author hears what is wrong in plain words."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+import numpy as np
+
 from catalog.adapters.parsing import Damage
-from catalog.records import Arm, Run, Scores, utc_time
+from catalog.records import Arm, Basis, MetricSpec, Run, Scores, utc_time
 from catalog.records.scores import as_number, item_id_text
+
+_DIRECTIONS = (None, "higher", "lower", "neutral")
 
 
 def checked_arms(arms: object) -> list[Arm]:
@@ -22,6 +26,14 @@ def _checked_arm(arm: object) -> Arm:
             raise Damage(f"gave an arm whose {name} is empty or not text", detail=repr(arm.arm_id))
     if not all(isinstance(run, Run) for run in arm.runs):
         raise Damage(f"gave {arm.arm_id} runs that are no Run", detail="give catalog.records.Run")
+    if not isinstance(arm.against, Basis):
+        raise Damage(
+            f"gave {arm.arm_id} an `against` that is no Basis", detail='give Basis("target")'
+        )
+    specs = arm.metrics.values() if isinstance(arm.metrics, Mapping) else [None]
+    if not all(isinstance(spec, MetricSpec) and spec.direction in _DIRECTIONS for spec in specs):
+        advice = 'give {name: MetricSpec(direction="higher")}, or "lower" or "neutral"'
+        raise Damage(f"gave {arm.arm_id} metrics that it cannot use", detail=advice)
     runs = tuple(map(_normalised, arm.runs)) or (Run(run_id=arm.arm_id),)
     return replace(arm, label=arm.label or arm.config_id, runs=runs)
 
@@ -50,6 +62,10 @@ def _checked_repeat(repeat: object) -> Scores:
         raise Damage(
             f"scores() gave a {kind}; give Scores.from_rows([(item_id, {{metric: value}})])"
         )
+    for name, column in repeat.columns.items():
+        values = np.asarray(column)
+        if not (isinstance(name, str) and values.ndim == 1 and values.dtype.kind in "biuf"):
+            raise Damage(f"scores() gave a column {name} that is no named list of numbers")
     sizes = {name: len(column) for name, column in repeat.columns.items()}
     if repeat.hashes is not None:
         sizes["hashes"] = len(repeat.hashes)

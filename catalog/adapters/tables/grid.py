@@ -36,7 +36,7 @@ class Grids:
     def __init__(self, files: ResultFiles, roles: Roles) -> None:
         self._files, self._roles = files, roles
 
-    def header(self, path: Path) -> list[str]:
+    def header(self, path: Path, *, named: bool) -> list[str]:
         """From the file's start alone, so that a stray file costs little. Empty if it has none."""
         head = self._files.head(path)
         if not _is_json_lines(path, head):
@@ -50,6 +50,8 @@ class Grids:
             with suppress(Damage):
                 if isinstance(row := parse_json(line), dict):
                     names |= dict.fromkeys(_flattened(row))
+        if named and not names:
+            raise Damage("not JSON Lines: each line must hold one JSON object")
         return list(names) if self._names_items(list(names)) else []
 
     def grid(self, path: Path) -> Grid:

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Collection, Iterable
 from typing import Any
 
@@ -11,7 +12,7 @@ _BLANK = frozenset({"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "
 _TRUE = ("true", "yes", "pass", "passed", "correct", "wahr", "vrai", "verdadero", "vero", "waar")
 _FALSE = ("false", "no", "fail", "failed", "incorrect", "falsch", "faux", "falso", "onwaar")
 FLAGS = dict.fromkeys(_TRUE, 1.0) | dict.fromkeys(_FALSE, 0.0)
-_ORNAMENTS = str.maketrans({"−": "-"} | dict.fromkeys(" \u00a0\u202f\u2009'’$€£"))
+_ORNAMENTS = str.maketrans({"−": "-"} | dict.fromkeys(" '’$€£"))
 _NUMBER = {
     mark: re.compile(
         rf"[-+]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{group}]\d{{3}})+)(?:[{mark}]\d*)?|[{mark}]\d+)"
@@ -20,6 +21,7 @@ _NUMBER = {
     )
     for mark, group in (".,", ",.")
 }
+_PLAIN = re.compile(r"-?[0-9]{1,30}(?:\.[0-9]+)?")  # most cells, so they skip the rest
 MARKS = tuple(_NUMBER)
 
 
@@ -33,7 +35,9 @@ def number(cell: Any, mark: str) -> float | None:
     """With `mark` as the decimal mark. None if it is no number."""
     if not isinstance(cell, str):
         return float(cell) if isinstance(cell, bool) else as_number(cell)
-    text = cell.strip().translate(_ORNAMENTS)
+    if mark == "." and _PLAIN.fullmatch(cell):
+        return float(cell)
+    text = unicodedata.normalize("NFKC", cell).strip().translate(_ORNAMENTS)
     if text.startswith("(") and text.endswith(")"):  # an accountant's minus
         text = f"-{text[1:-1]}"
     if not _NUMBER[mark].fullmatch(text):
@@ -48,7 +52,7 @@ def marks_shown(cells: Iterable[str]) -> set[str]:
     """The decimal marks that some cell can only be read with."""
     shown: set[str] = set()
     for cell in cells:
-        if "," in cell or "." in cell:
+        if "," in cell or ("." in cell and not ("." in shown and _PLAIN.fullmatch(cell))):
             fitting = [mark for mark in MARKS if number(cell, mark) is not None]
             shown.update(fitting if len(fitting) == 1 else ())
     return shown

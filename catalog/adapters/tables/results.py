@@ -29,7 +29,7 @@ def read_tables(
     headers: dict[Path, list[str]] = {}
     for path in paths:
         with files.guarding(path, files.notes if named or alone else []):
-            if header := grids.header(path):
+            if header := grids.header(path, named=named):
                 headers[path] = header
             elif named:
                 raise Damage(NO_HEADER)

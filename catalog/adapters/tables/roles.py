@@ -49,6 +49,10 @@ def plain(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.casefold())
 
 
+def is_usual_metric(header: str) -> bool:
+    return plain(header) in map(plain, (*HEADLINES, *_METRIC_NAMES))
+
+
 def metric_name(header: str) -> str:
     usual = (known for name, known in _METRIC_NAMES.items() if plain(name) == plain(header))
     return next(usual, header)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from catalog.adapters.results.records import TARGET, Result
 from catalog.adapters.results.values import as_text, digest
 from catalog.adapters.tables.grid import Grid
 from catalog.adapters.tables.numbers import FLAGS, is_blank, number
-from catalog.adapters.tables.roles import HEADLINES, Roles, metric_name, plain
+from catalog.adapters.tables.roles import HEADLINES, Roles, is_usual_metric, metric_name, plain
 from catalog.adapters.tables.scores import read_scores, score_places
 from catalog.adapters.tables.source import TableRows
 from catalog.errors import listed, quoted
@@ -69,6 +70,7 @@ class Table:
                 self.notes.append(Note(text, file, grid.lines[odd[0]], detail, damage=False))
         taken = {*self.places.values(), *self._scores}
         others = [index for index in range(len(grid.header)) if index not in taken]
+        self.notes += (Note(text, file, damage=False) for text in self._oddities(others))
         fields = self._roles.listed("fields", grid.header) or others
         several_arms = len({arm for _, arm, _ in self.runs}) > 1
         unnamed = self.path.stem if several_arms else self.path.absolute().parent.name
@@ -103,6 +105,16 @@ class Table:
         """Unlike a list of models with their prices, results give an arm several items."""
         ids = [self._ids[at] for positions in self.runs.values() for at in positions]
         return len(ids) > len(self.runs) or len(set(ids)) < len(ids) or len(ids) < 2
+
+    def _oddities(self, unscored: Sequence[int]) -> Iterator[str]:
+        """What is read as written, though it was probably not meant so."""
+        arms = {arm for _, arm, _ in self.runs}
+        if len({normalize("NFKC", arm).casefold().rstrip(".") for arm in arms}) < len(arms):
+            yield "some arms' names differ only in case or a full stop, and are read as two arms"
+        for index in () if "scores" in self._roles.configured else unscored:
+            name = self._grid.header[index]
+            if is_usual_metric(name) and not all(map(is_blank, self._grid.column(index))):
+                yield f"the column {name} is not read, since it holds words or units, not numbers"
 
     def _scored(self, positions: list[int], columns: dict[str, Floats], failed: Any) -> Scores:
         file, ids = self._files.name(self.path), [self._ids[at] for at in positions]
@@ -152,7 +164,7 @@ class Table:
 
     def _texts(self, role: str) -> list[str]:
         return [
-            cell.strip() if isinstance(cell, str) else "" if cell is None else item_id_text(cell)
+            "" if cell is None else normalize("NFC", item_id_text(cell)).strip()
             for cell in self._cells(role)
         ]
 
@@ -160,7 +172,9 @@ class Table:
         """Spacing and line ends change when a spreadsheet saves a file, so they do not count."""
         columns = [map(_cell_text, self._cells(role)) for role in roles if role in self.places]
         hashed = cache(
-            lambda texts: digest(*(text.split() for text in texts)) if any(texts) else ""
+            lambda texts: (
+                digest(*(normalize("NFC", text).split() for text in texts)) if any(texts) else ""
+            )
         )
         return [hashed(texts) for texts in zip(*columns, strict=True)]
 

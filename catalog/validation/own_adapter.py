@@ -1,0 +1,25 @@
+"""Trying the methods of a project's own adapter that only the item view would call."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from catalog.adapters.custom import project_code
+from catalog.adapters.parsing import Damage
+from catalog.project import Project
+from catalog.records import Arm, Note
+
+_ITEMS_TRIED = 3
+
+
+def text_faults(project: Project, arm: Arm, item_ids: Sequence[str]) -> Iterator[Note]:
+    adapter = project.adapter_of(arm)
+    if type(adapter).__module__.startswith("catalog.adapters."):
+        return
+    for name in ("inputs", "outputs", "targets"):
+        try:
+            with project_code(f"calling {name}()"):
+                found = getattr(adapter, name)(arm, item_ids[:_ITEMS_TRIED])
+        except Damage as damage:
+            yield Note(f"{arm.arm_id}: the adapter {damage}", detail=damage.detail)
+            continue
+        if not (isinstance(found, Mapping) and all(isinstance(key, str) for key in found)):
+            yield Note(f"{arm.arm_id}: {name}() must give {{item id: text}}, with the ids as text")

@@ -1,0 +1,79 @@
+"""Paths on the command line."""
+
+from urllib.error import HTTPError
+from urllib.parse import urlencode
+from urllib.request import urlopen
+
+import pytest
+
+from tests.formats.writers import inspect_log, promptfoo_export, table_text, write_log, write_run
+from tests.support.commands import evh, result, serving
+from tests.support.projects import write, write_goal
+
+ALL, NONE = [1] * 8, [0] * 8
+
+
+def gate(baseline, candidate, *flags):
+    return evh("gate", "--baseline", baseline, "--candidate", candidate, *flags)
+
+
+def test_files_of_several_arms_match_by_name_and_the_worst_outcome_decides(tmp_path):
+    main = write(tmp_path / "main.csv", table_text({"a": ALL, "b": ALL, "gone": ALL}))
+    pr = write(tmp_path / "pr.csv", table_text({"b": NONE, "a": ALL}))
+    found = result("inspect", main, pr)["comparisons"]
+    assert [comparison["rows"][0]["losses"] for comparison in found] == [0, 8]
+    outcome = gate(main, pr)
+    assert (outcome.code, "no match on the other side: gone" in outcome.said) == (3, True)
+
+
+def test_arms_match_though_their_prompt_was_changed(tmp_path):
+    changed = promptfoo_export({"b": NONE, "a": ALL})
+    for prompt in changed["results"]["prompts"]:
+        prompt["raw"] = "Think, then solve: {{riddle}}"
+    main = write(tmp_path / "main.json", promptfoo_export({"a": ALL, "b": ALL}))
+    found = result("inspect", main, write(tmp_path / "pr.json", changed))["comparisons"]
+    assert sorted(comparison["rows"][0]["losses"] for comparison in found) == [0, 8]
+
+
+def test_one_path_compares_its_own_arms(tmp_path):
+    path = write(tmp_path / "t.csv", table_text({"a": NONE, "b": ALL}))
+    assert result("inspect", path)["rows"][0]["wins"] == 8
+
+
+def test_different_tasks_are_refused(tmp_path):
+    one, two = (write_log(tmp_path / f"{t}.eval", inspect_log("m", ALL, task=t)) for t in "xy")
+    outcome = gate(one, two)
+    assert (outcome.code, "no dataset and arm in common" in outcome.said) == (1, True)
+
+
+def test_a_broken_or_missing_candidate_never_passes(tmp_path):
+    main = write_run("eval", tmp_path, "m", ALL)
+    assert "zip" in gate(main, write(tmp_path / "cut.eval", main.read_bytes()[:-40])).err
+    assert "no file" in gate(main, tmp_path / "absent.eval").err
+    crashed = write_run("eval", tmp_path / "pr", "m", [1, 1, 1, 1, None, None, None, None])
+    assert gate(main, crashed, "--allow-inconclusive").code == 4
+
+
+def test_the_projects_goal_gives_the_margin(tmp_path):
+    main, pr = (write_run("eval", tmp_path / side, "m", ALL) for side in ("main", "pr"))
+    write_goal(tmp_path, datasets=["riddles"], measure="match", axes={"quality": {"margin": 0.25}})
+    words = ("--baseline", main, "--candidate", pr, "--project", tmp_path)
+    assert result("gate", *words)["margin"] == 0.25
+
+
+def test_a_candidates_folder_brings_no_code(tmp_path):
+    for side in ("main", "pr"):
+        write_run("eval", tmp_path / side, "m", ALL)
+    write(tmp_path / "pr/mine.py", f"open({str(tmp_path / 'ran')!r}, 'w')")
+    write(tmp_path / "pr/config.yaml", {"catalog": {"adapter": "mine.py:Mine"}})
+    assert gate(tmp_path / "main", tmp_path / "pr").code == 0
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_path_means_nothing_over_http(tmp_path):
+    write_run("eval", tmp_path / "logs", "m", ALL)
+    outside = [write_run("eval", tmp_path / side, "other", ALL) for side in ("main", "pr")]
+    with serving(tmp_path / "logs") as url, pytest.raises(HTTPError) as refused:
+        urlopen(f"{url}api/compare?{urlencode([('runs', path) for path in outside])}")
+    with refused.value as response:
+        assert b"Unknown arm" in response.read()
