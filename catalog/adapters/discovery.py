@@ -16,6 +16,8 @@ _FORMATS = (
     "and CSV, TSV or JSON Lines tables with the columns item_id, arm and a score"
 )
 _NOTES_SHOWN = 10
+MAX_ENTRIES = 500_000
+MAX_ENTRIES_BESIDE_RUNS = 50_000  # a project inside a large repository must still start at once
 
 
 def discover(location: Path, settings: Settings, adapter: str = "") -> list[Adapter]:
@@ -37,9 +39,16 @@ def discover(location: Path, settings: Settings, adapter: str = "") -> list[Adap
             "read. Export it to files under data/, or name an adapter of your own in config.yaml."
         )
     harness = HarnessAdapter(root)
-    if not (paths := candidates(root)):
-        return [harness]
     alone = not harness.layout.runs.is_dir()
+    budget = MAX_ENTRIES if alone else MAX_ENTRIES_BESIDE_RUNS
+    paths = candidates(root, budget)
+    if paths is None:
+        text = f"over {budget:,} files are too many to search for other tools' results"
+        if not harness.layout.data.is_dir():
+            raise Refusal(f"In {root}, {text}. Give --project the folder that holds yours.")
+        harness.files.notes.append(Note(f"only data/ is read: {text}", damage=False))
+    if not paths:
+        return [harness]
     return [harness, _results(root, paths, settings, named=False, alone=alone)]
 
 

@@ -5,9 +5,7 @@ from collections import deque
 from pathlib import Path
 
 from catalog.adapters.harness.layout import Layout
-from catalog.errors import Refusal
 
-MAX_ENTRIES = 500_000
 SUFFIXES = (".eval", ".json", ".jsonl", ".ndjson", ".csv", ".tsv")
 # prod_env holds HELM's credentials. The rest hold programs, or what evh itself wrote.
 _SKIPPED = frozenset({"published", "prod_env", "node_modules", "site-packages", "__pycache__"})
@@ -33,10 +31,10 @@ _HARNESS_PARTS = frozenset(
 )
 
 
-def candidates(root: Path) -> list[Path]:
-    """Each file once, by its own name rather than a link's where it has one."""
+def candidates(root: Path, budget: int) -> list[Path] | None:
+    """Each folder is searched once, whatever links to it. None past `budget` entries."""
     layout = Layout.of(root)
-    found, seen, budget = [], set[tuple[int, int]](), MAX_ENTRIES
+    found, seen = list[Path](), set[tuple[int, int]]()
     waiting = deque([root])
     while waiting:
         folder = waiting.popleft()
@@ -51,10 +49,7 @@ def candidates(root: Path) -> list[Path]:
             continue
         budget -= len(entries)
         if budget < 0:
-            raise Refusal(
-                f"{root} holds over {MAX_ENTRIES:,} files and folders, too many to search. "
-                "Give --project the folder that holds your results."
-            )
+            return None
         if folder != root and _SKIP_MARKS.intersection(entry.name for entry in entries):
             continue
         if folder == layout.data or folder.name == "data":

@@ -4,7 +4,8 @@ import sys
 
 import pytest
 
-from tests.formats.writers import FORMS, arms, table_text, write_run
+from catalog.adapters import discovery
+from tests.formats.writers import FORMS, arms, remarks, table_text, write_run
 from tests.support import projects
 from tests.support.commands import evh, result
 from tests.support.programs import CHECKOUT
@@ -62,6 +63,23 @@ def test_a_harness_projects_data_is_not_read_as_tables(tmp_path):
     write(tmp_path / "data/t.csv", table_text({"x": [1, 0], "y": [1, 1]}))
     write(tmp_path / "labels.csv", "id,score\n1,1\n2,0\n")
     assert [arm["config_id"] for arm in arms(tmp_path).values()] == ["a"]
+
+
+def test_files_of_one_arm_each_are_read_beside_another_tools_logs(tmp_path):
+    write_run("eval", tmp_path, "m", [1, 0])
+    for name in ("sheets/a", "sheets/b", "labels"):
+        write(tmp_path / f"{name}.csv", "id,score\n1,1\n2,0\n")
+    assert set(arms(tmp_path)) == {"m", "a", "b"}
+
+
+def test_too_many_files_stop_the_search_but_not_a_harness_project(tmp_path, monkeypatch):
+    for name in ("MAX_ENTRIES", "MAX_ENTRIES_BESIDE_RUNS"):
+        monkeypatch.setattr(discovery, name, 3)
+    for number in range(4):
+        write(tmp_path / f"{number}.txt", "")
+    assert "too many to search" in evh("arms", "--project", tmp_path).err
+    projects.write_run(tmp_path, "a", [1, 0])
+    assert (len(arms(tmp_path)), "only data/ is read" in remarks(tmp_path)) == (1, True)
 
 
 def test_nothing_found_names_the_formats(tmp_path):

@@ -103,7 +103,7 @@ class Recorded(Struct):
 
 
 class Results(Struct):
-    total_samples: int = 0
+    total_samples: Annotated[int, Meta(ge=0, le=10**12)] = 0
     scores: list[Recorded] = []
     headline: dict[str, Any] = {}
 
@@ -159,9 +159,7 @@ def read_log(files: ResultFiles, path: Path) -> list[Result]:
         scorer="+".join(sorted(scorers)) + (f":{model_name(judge)}" if judge else ""),
         against=Basis("judge", lead) if judge else TARGET,
         created_at=utc_time(header.stats.started_at or spec.created),
-        n_items=len(spec.dataset.sample_ids)
-        or max(header.results.total_samples, 0) // epochs
-        or None,
+        n_items=len(spec.dataset.sample_ids) or header.results.total_samples // epochs or None,
         repeats=epochs,
         means=_recorded(header.results),
         totals=spent(header.stats.model_usage, spec.model),

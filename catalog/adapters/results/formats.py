@@ -42,8 +42,10 @@ def read_results(
         for path in places:
             with files.guarding(path, files.notes):
                 results += reader(files, path)
-    alone = alone and not results
-    return results + read_tables(files, by_format["table"], settings, named=named, alone=alone)
+    tables = by_format["table"]
+    return results + read_tables(
+        files, tables, settings, named=named, alone=alone, first=not results
+    )
 
 
 def _format_of(files: ResultFiles, path: Path, named: bool) -> str:

@@ -21,14 +21,20 @@ NO_HEADER = (
 
 
 def read_tables(
-    files: ResultFiles, paths: Sequence[Path], settings: Settings, *, named: bool, alone: bool
+    files: ResultFiles,
+    paths: Sequence[Path],
+    settings: Settings,
+    *,
+    named: bool,
+    alone: bool,
+    first: bool,
 ) -> list[Result]:
-    """A file with no arm column is an arm only where nothing else gives the project any."""
+    """`first`: no other tool's results are here. The more there is besides, the stricter we are."""
     roles = Roles(settings.columns)
     grids = Grids(files, roles)
     headers: dict[Path, list[str]] = {}
     for path in paths:
-        with files.guarding(path, files.notes if named or alone else []):
+        with files.guarding(path, files.notes if named or (alone and first) else []):
             if header := grids.header(path, named=named):
                 headers[path] = header
             elif named:
@@ -50,16 +56,17 @@ def read_tables(
         read(path, sure=named or _names_a_score(headers[path], roles))
     # Beside a table that compares several arms, a file without any is its items or its notes.
     arms = Counter(path for path, _ in {(result.paths[0], result.model) for result in results})
-    if named or "scores" in roles.configured or (alone and max(arms.values(), default=0) < 2):
-        rest = [path for path in headers if path not in with_arms]
-        shapes = Counter((path.parent, frozenset(map(plain, headers[path]))) for path in rest)
-        for path in rest:
-            header, places = headers[path], roles.places(headers[path])
-            twin = shapes[path.parent, frozenset(map(plain, header))] > 1
-            if named or _names_a_score(header, roles):
-                read(path, sure=True)
-            elif _is_by_an_arm(header, places, twin=twin):
-                read(path, sure=False)
+    lenient = alone and first and max(arms.values(), default=0) < 2
+    rest = [path for path in headers if path not in with_arms]
+    shapes = Counter((path.parent, frozenset(map(plain, headers[path]))) for path in rest)
+    for path in rest:
+        header = headers[path]
+        twin = shapes[path.parent, frozenset(map(plain, header))] > 1
+        likely = lenient or (alone and twin) or "scores" in roles.configured
+        if named or (likely and _names_a_score(header, roles)):
+            read(path, sure=True)
+        elif lenient and _is_by_an_arm(header, roles.places(header), twin=twin):
+            read(path, sure=False)
     return results
 
 
