@@ -9,7 +9,7 @@ from catalog.display.inline import Inline
 from catalog.display.svg import Chart, Scale, dot, label, line, shortened, tick_text, x_axis, y_axis
 
 _MOST_POINTS = 400
-_LETTER = 6  # roughly, in pixels
+_LETTER = 6.8  # roughly, in pixels
 
 Box = tuple[float, float, float, float]
 

@@ -7,13 +7,13 @@ from msgspec import Struct
 
 from catalog.display import numbers
 from catalog.figures.catalog import Figures
-from catalog.figures.measures import Mean
 from catalog.figures.verdicts import Verdict
 from catalog.publishing.manifest import ProjectPart
 from harness_stats import BETTER, HIGHER, LOWER, WORSE
 
 Kind = Literal["recommendation", "verdict", "leader", "baseline", "mean"]
 KINDS: tuple[Kind, ...] = ("recommendation", "verdict", "leader", "baseline", "mean")
+Tested = tuple[str, str, Verdict]  # the metric, where it is shown, and the test
 _TURNED = {BETTER: WORSE, WORSE: BETTER, HIGHER: LOWER, LOWER: HIGHER}
 
 
@@ -35,14 +35,7 @@ class Claim(Struct, frozen=True):
 
 def claims_of(figures: Any) -> list[Claim]:
     found = _across(figures) if isinstance(figures, ProjectPart) else _dataset(figures)
-    # A goal's leader is often its recommended arm, and then two tests are one.
-    unique = {(claim.kind, claim.subject): claim for claim in found}
-    return sorted(unique.values(), key=lambda claim: (KINDS.index(claim.kind), claim.subject))
-
-
-def mean_in_words(mean: Mean) -> tuple[str, str]:
-    covers = "as recorded" if mean.scored is None else f"{mean.scored:,} of {mean.items:,} scored"
-    return numbers.mean(mean.value), covers
+    return sorted(found, key=lambda claim: (KINDS.index(claim.kind), claim.subject))
 
 
 def _dataset(figures: Figures) -> Iterator[Claim]:
@@ -50,46 +43,62 @@ def _dataset(figures: Figures) -> Iterator[Claim]:
     dataset_id = outline.dataset.dataset_id
     for decision in measures.decisions:
         group = f"{decision.measure} against {decision.against.id or 'no reference'}"
-        subject = f"goal {decision.goal_id} on {dataset_id}, by {group}"
+        subject = f"recommended by the goal {decision.goal_id} on {dataset_id} ({group})"
         yield Claim("recommendation", dataset_id, subject, decision.recommended or "none")
-        on = f"{decision.measure}, goal {decision.goal_id}"
-        yield from _verdicts(dataset_id, on, [row.against_leader for row in decision.rows])
-        tests = [decision.leader_against_baseline, decision.recommended_against_baseline]
-        yield from _verdicts(dataset_id, f"{on}, baseline test", tests)
     for board in measures.boards:
         group = f"{board.metric.name} against {board.against.id or 'no reference'}"
-        yield Claim(
-            "leader", dataset_id, f"best of {dataset_id} on {group}", board.leader or "none"
-        )
-        yield from _verdicts(dataset_id, board.metric.name, [r.against_leader for r in board.rows])
-        tests = [row.against_baseline for row in board.rows]
-        yield from _verdicts(dataset_id, f"{board.metric.name}, baseline test", tests)
-    for evidence in measures.rounds:
-        where = f"{evidence.metric}, {evidence.round_id} of {evidence.goal_id}"
-        yield from _verdicts(dataset_id, where, [row.against_leader for row in evidence.rows])
+        yield Claim("leader", dataset_id, f"best on {dataset_id} ({group})", board.leader or "none")
+    yield from _verdicts(dataset_id, tests_of(figures))
     if outline.baseline:
         promoted = outline.baseline.arm or outline.baseline.baseline.run_id
         yield Claim("baseline", dataset_id, f"baseline of {dataset_id}", promoted)
     for arm_id, own in measures.arms.items():
         for name, mean in own.means.items():
-            subject = f"mean {name} of {arm_id}"
-            yield Claim("mean", dataset_id, subject, *mean_in_words(mean), mean.value)
+            covers = f"{mean.scored or 0:,} of {mean.items:,} scored"
+            says = numbers.mean(mean.value), "as recorded" if mean.scored is None else covers
+            yield Claim("mean", dataset_id, f"mean {name} of {arm_id}", *says, mean.value)
+
+
+def tests_of(figures: Figures) -> list[Tested]:
+    measures = figures.measures
+    found: list[tuple[str, str, Verdict | None]] = []
+    for board in measures.boards:
+        name = board.metric.name
+        found += [(name, "on the leaderboard", row.against_leader) for row in board.rows]
+        found += [(name, "against the baseline", row.against_baseline) for row in board.rows]
+    for one in measures.decisions:
+        found += [(one.measure, f"in the goal {one.goal_id}", r.against_leader) for r in one.rows]
+        alone = one.leader_against_baseline, one.recommended_against_baseline
+        found += [(one.measure, "uncorrected", test) for test in alone]
+    for evidence in measures.rounds:
+        where = f"in {evidence.round_id} of {evidence.goal_id}"
+        found += [(evidence.metric, where, row.against_leader) for row in evidence.rows]
+    return [(metric, where, test) for metric, where, test in found if test]
 
 
 def _across(part: ProjectPart) -> Iterator[Claim]:
     for column in part.across.datasets if len(part.across.datasets) > 1 else ():
-        tests = [cell.against_baseline for cell in column.cells.values()]
-        yield from _verdicts(column.dataset_id, f"{column.metric.name}, across datasets", tests)
+        tests = filter(None, (cell.against_baseline for cell in column.cells.values()))
+        on = f"{column.metric.name}, corrected across datasets"
+        yield from _verdicts(column.dataset_id, [(on, "", test) for test in tests])
     if ranking := part.across.ranking:
         for config_id, rank in ranking.mean_ranks.items():
             yield Claim("mean", "", f"mean rank of {config_id}", numbers.mean(rank), "", rank)
 
 
-def _verdicts(dataset_id: str, on: str, tests: list[Verdict | None]) -> Iterator[Claim]:
-    """Always the later id against the earlier, so that a change of leader reads as a flip."""
-    for test in filter(None, tests):
-        arm, other, words, delta = test.arm, test.against, test.verdict, test.delta
-        if arm < other:
-            arm, other, words, delta = other, arm, _TURNED.get(words, words), delta and -delta
+def _verdicts(dataset_id: str, tests: list[Tested]) -> Iterator[Claim]:
+    """One for each pair, though it is tested under several corrections, which can disagree."""
+    words: dict[str, dict[str, str]] = {}
+    figures: dict[str, tuple[str, float | None]] = {}
+    for metric, where, test in tests:
+        arm, other, verdict, delta = test.arm, test.against, test.verdict, test.delta
+        if arm < other:  # in a fixed order, so that a change of leader reads as a flip
+            arm, other, verdict, delta = other, arm, _TURNED.get(verdict, verdict), delta and -delta
+        pair = " against ".join(i.removeprefix(f"runs/{dataset_id}/") for i in (arm, other))
+        subject = f"{pair} on {dataset_id} ({metric})"
+        words.setdefault(subject, {}).setdefault(verdict, where)
         detail = f"Δ {numbers.delta(delta)}, {numbers.p_equals(test.p)}, n = {test.n:,}"
-        yield Claim("verdict", dataset_id, f"{arm} against {other} on {on}", words, detail, delta)
+        figures[subject] = detail, delta
+    for subject, own in words.items():
+        says = [f"{verdict} {where}" if len(own) > 1 else verdict for verdict, where in own.items()]
+        yield Claim("verdict", dataset_id, subject, "; ".join(says), *figures[subject])

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from catalog.figures.catalog import Figures
-from catalog.figures.verdicts import Verdict
+from catalog.publishing.claims import tests_of
 from catalog.publishing.manifest import PROJECT_FILE, ProjectPart, dataset_file
 from catalog.publishing.revisions import Manifests
 
@@ -50,19 +50,6 @@ def dangling_ids(manifests: Manifests) -> Problems:
                 yield PROJECT_FILE, f"names the unknown arm {cell.arm}"
 
 
-def _tests(figures: Figures) -> list[Verdict]:
-    measures = figures.measures
-    rows = [row for board in measures.boards for row in board.rows]
-    tests = [
-        *(test for row in rows for test in (row.against_leader, row.against_baseline)),
-        *(row.against_leader for decision in measures.decisions for row in decision.rows),
-        *(decision.leader_against_baseline for decision in measures.decisions),
-        *(decision.recommended_against_baseline for decision in measures.decisions),
-        *(row.against_leader for evidence in measures.rounds for row in evidence.rows),
-    ]
-    return list(filter(None, tests))
-
-
 def _arms_named(figures: Figures) -> set[str]:
     measures = figures.measures
     return {
@@ -71,7 +58,7 @@ def _arms_named(figures: Figures) -> set[str]:
         *(board.leader for board in measures.boards),
         *(row.entrant.arm for decision in measures.decisions for row in decision.rows),
         *(arm for one in measures.decisions for arm in (one.leader, one.recommended)),
-        *(arm for test in _tests(figures) for arm in (test.arm, test.against)),
+        *(arm for *_, test in tests_of(figures) for arm in (test.arm, test.against)),
         *(promotion.arm for promotion in figures.outline.promotions),
     } - {""}
 
@@ -79,7 +66,7 @@ def _arms_named(figures: Figures) -> set[str]:
 def disagreements(manifests: Manifests) -> Problems:
     part, by_file = project_part(manifests), datasets(manifests)
     for name, figures in by_file.items():
-        for test in _tests(figures):
+        for *_, test in tests_of(figures):
             if test.wins + test.losses + test.ties != test.n or not 0 <= (test.p or 0) <= 1:
                 yield name, f"has a test of {test.arm} that does not add up"
         for arm_id, own in figures.measures.arms.items():

@@ -33,7 +33,8 @@ from catalog.views import names
 from catalog.views.publish_check import stale_note
 from catalog.workspace import Workspace
 
-_MOST_LISTED, _MOST_ON_PAGE = 40, 150
+_MOST_LISTED = 40
+_ROWS_OF_LATEST, _ROWS_OF_OLDER = 200, 30
 _TITLES = {"flipped": "Flipped", "moved": "Moved", "new": "New", "removed": "Removed"}
 
 
@@ -96,7 +97,7 @@ def _line(change: Change) -> Inline:
     return [f"{change.subject}: ", f"{change.before} → " if both else None, now]
 
 
-def _blocks(found: Difference | Diff) -> list[Block | None]:
+def _blocks(found: Difference | Diff, rows: int = _ROWS_OF_LATEST) -> list[Block | None]:
     lists = []
     for how, title in _TITLES.items():
         lines = [_line(change) for change in found.changes if change.how == how]
@@ -110,12 +111,12 @@ def _blocks(found: Difference | Diff) -> list[Block | None]:
         Column[Change]("Before", lambda change: change.before),
         Column[Change]("After", lambda change: change.after),
     ]
-    rest_on_page = len(found.changes) - _MOST_ON_PAGE
+    rest_on_page = len(found.changes) - rows
     return [
         TextOnly(lists),
         WebOnly(
             [
-                Table("Changes", found.changes[:_MOST_ON_PAGE], columns),
+                Table("Changes", found.changes[:rows], columns),
                 Paragraph(f"And {rest_on_page:,} more, which the command below lists.", "muted")
                 if rest_on_page > 0
                 else None,
@@ -134,13 +135,14 @@ def present(result: Diff) -> Document:
 
 
 def present_changes(result: Changes) -> Document:
-    sections = []
+    sections: list[Section] = []
     for revision in result.revisions:
         first = "The earliest reviewed revision here." if revision.since is None else ""
         by = f"Reviewed by {revision.reviewed_by}. " if revision.reviewed_by else ""
         said = first or f"Since the one before: {_summary(revision.difference)}."
         title: Inline = [numbers.day(revision.at), " · ", Code(revision.commit[:10])]
-        sections.append(Section(title, [Paragraph(by + said), *_blocks(revision.difference)]))
+        blocks = _blocks(revision.difference, _ROWS_OF_OLDER if sections else _ROWS_OF_LATEST)
+        sections.append(Section(title, [Paragraph(by + said), *blocks]))
     answer = "No commit has cleared the review gate yet. `evh publish-check` says what is left."
     if result.revisions:
         latest = result.revisions[0]

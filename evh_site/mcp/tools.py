@@ -31,7 +31,7 @@ _ITEM_VIEW = ("item", "ref", "diff")
 class Tools:
     def __init__(self, workspace: Callable[[], Workspace], disclosure: Disclosure) -> None:
         self._workspace, self._disclosure = workspace, disclosure
-        views = (_view(name) for name in READ_COMMANDS)
+        views = (view_of(name) for name in READ_COMMANDS)
         self.views = {v.name: v for v in views if disclosure.local or not v.local_only}
 
     def schema(self, name: str) -> dict[str, Any]:
@@ -56,7 +56,7 @@ class Tools:
         return (place if len(pages) > 1 else {}) | envelope(name, content)
 
 
-def _view(name: str) -> View[Any, Any]:
+def view_of(name: str) -> View[Any, Any]:
     command = import_module(f"{get_commands()[name]}.management.commands.{name}").Command
     view: View[Any, Any] = command.view
     return view

@@ -21,7 +21,9 @@ from tests.support.projects import write, write_goal, write_run
 from tests.support.sites import Parsed, built, pages
 
 WRITING = set(SUBJECTS["Measure and decide (these write)"])
+# The tutorial has steps to make by hand, and a test of its own that makes them.
 DOCS = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
+DOCS.remove(CHECKOUT / "docs" / "tutorial.md")
 ODD = 'it\'s "{}" $(x) `y`; *'
 
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from catalog.query import from_values, to_words
 from evh_site.commands import COMMANDS
 from evh_site.mcp import paging
-from evh_site.mcp.tools import READ_COMMANDS, _view
+from evh_site.mcp.tools import READ_COMMANDS, view_of
 from tests.support.api import get
 from tests.support.commands import evh, serving, strict_json
 from tests.support.projects import write_run
@@ -73,7 +73,7 @@ def test_each_tool_gives_what_its_command_prints_and_writes_nothing(project, tra
             answers = call_all(f"{url}mcp", CALLS)
     for (name, arguments), answer in zip(CALLS, answers, strict=True):
         assert not answer.is_error, answer.content
-        words = to_words(from_values(_view(name).query, arguments))
+        words = to_words(from_values(view_of(name).query, arguments))
         printed = strict_json(evh(name, "--json", "--project", project, *words).out)
         assert answer.structured_content == strict_json(answer.content[0].text) == printed, name
     assert contents(project, hidden=True) == before
