@@ -8,7 +8,7 @@ from catalog.display.numbers import plural
 from catalog.editing.answers import put_label_set, put_reference
 from catalog.editing.arguments import named
 from catalog.editing.change import Change, Done, Record, as_json, as_yaml, given, sha256
-from catalog.editing.fields import declare
+from catalog.editing.fields import typed
 from catalog.editing.sources import Source
 from catalog.errors import Refusal, listed
 from catalog.project import Project
@@ -23,17 +23,19 @@ def create_dataset(
     require_new(project, change, dataset_id)
     names = dict.fromkeys(name for item in source.items for name in item.cells)
     fields = {
-        name: declare(name, [item.cells[name] for item in source.items if name in item.cells])
+        name: typed(name, [item.cells[name] for item in source.items if name in item.cells])
         for name in names
     }
     contents: dict[str, bytes] = {}
     items = []
     for item in source.items:
         path = item_file(contents, item.item_id, item.suffix, item.content)
-        values = {name: fields[name][1](cell) for name, cell in item.cells.items()}
+        values = given(**{name: fields[name].values.get(cell) for name, cell in item.cells.items()})
         head = {"item_id": item.item_id, "source_path": path, "source_sha256": sha256(item.content)}
         items.append(head | given(fields=values))
-    about = about | put_fields(change, dataset_id, [declared for declared, _ in fields.values()])
+    about = about | put_fields(
+        change, dataset_id, [column.declaration for column in fields.values()]
+    )
     put_dataset(change, dataset_id, about, items, contents)
 
     hashes = {item["item_id"]: item["source_sha256"] for item in items}
@@ -54,8 +56,8 @@ def create_dataset(
         words = ("label-sheet", *flag("--dataset-id", dataset_id), "--out", "labels.csv")
         following.append(("It has no answers yet. To write a sheet for labelling:", words))
     read = [f"`{column}` as the {role[2:]}" for role, column in source.columns.items() if column]
-    read += [f"`{listed(fields)}` as private fields"] if fields else []
-    notes = []
+    read += [f"{listed(f'`{name}`' for name in fields)} as private fields"] if fields else []
+    notes = [column.doubt for column in fields.values() if column.doubt]
     if twins := sum(count - 1 for count in Counter(hashes.values()).values()):
         notes.append(
             f"{plural(twins, 'item')} with the same text as an earlier one. The tests take "

@@ -12,7 +12,7 @@ from catalog.errors import Refusal, quoted, unknown
 from catalog.spreadsheet import unguarded
 
 _COLUMNS = ("item_id", "label", "item", "proposed", "also right", "note", "choices")
-_PROBLEMS_SHOWN = 10
+PROBLEMS_SHOWN = 20
 
 
 @dataclass
@@ -61,6 +61,8 @@ def read_sheet(
             _take(filled, item_id, row, speller, accepting)
         except Refusal as refusal:
             problems.append(f"{path}:{line}: {refusal}")
+            if len(problems) > PROBLEMS_SHOWN:
+                break
     if agreeing.count(False) > agreeing.count(True):
         raise Refusal(
             f"The `item` column of {path} does not show this dataset's items. Check --dataset-id, "
@@ -71,10 +73,9 @@ def read_sheet(
 
 
 def refuse_problems(problems: Sequence[str]) -> None:
-    """All at once, so that one trip back to the sheet mends them."""
+    """Many at once, so that one trip back to the sheet mends them."""
     if problems:
-        rest = len(problems) - _PROBLEMS_SHOWN
-        lines = [*problems[:_PROBLEMS_SHOWN], *([f"and {rest:,} more"] if rest > 0 else [])]
+        lines = [*problems[:PROBLEMS_SHOWN], *(["and more"] if problems[PROBLEMS_SHOWN:] else [])]
         raise Refusal("\n  ".join(["Nothing was imported.", *lines]))
 
 

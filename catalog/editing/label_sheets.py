@@ -35,6 +35,10 @@ def write_sheet(
     texts, on_dataset = Texts(project, LOCAL), project.arms_on(dataset_id)
     items, arms = items_of(project, dataset_id), find_arms(on_dataset, runs)
     wanted = chosen(items, item_ids) or list(items)
+    if not wanted:
+        raise Refusal(
+            f"The items of {dataset_id} are not in this project, so none can be labelled."
+        )
     outputs = [texts.outputs(arm, wanted) for arm in arms]
     if which == "disagree":
         wanted = _disagreed(texts, arms, outputs, wanted)

@@ -11,7 +11,7 @@ from catalog.display.numbers import plural
 from catalog.editing.answers import put_label_set
 from catalog.editing.arguments import folder_name, named
 from catalog.editing.change import Change, Done, Record, given, sha256
-from catalog.editing.filled_sheets import Filled, read_sheet, refuse_problems
+from catalog.editing.filled_sheets import PROBLEMS_SHOWN, Filled, read_sheet, refuse_problems
 from catalog.editing.items import items_of
 from catalog.editing.tables import read_text
 from catalog.errors import Refusal, unknown
@@ -93,6 +93,8 @@ def _from_folder(
             problems.append(f"{path}: {unknown('label', strangers[0], choices)}")
         else:
             filled.labels[owners[name]] = label
+        if len(problems) > PROBLEMS_SHOWN:
+            break
     refuse_problems(problems)
     return filled
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from catalog.adapters.parsing import Damage, encodable, parse_json
 from catalog.editing.change import sha256
@@ -50,7 +51,7 @@ def read_source(path: Path, roles: Roles, encoding: str) -> Source:
     if path.is_dir():
         if roles != Roles():
             raise Refusal(f"{path} is a folder, which has no columns to name.")
-        source = Source(encodable(path.resolve().name), _from_folder(path))
+        source = Source(encodable(path.resolve().name), _from_folder(path, encoding))
     elif path.suffix.lower() in (".jsonl", ".ndjson", ".json"):
         source = _from_table(_json_lines(path, encoding), roles)
     else:
@@ -68,23 +69,30 @@ def read_source(path: Path, roles: Roles, encoding: str) -> Source:
     return source
 
 
-def _from_folder(folder: Path) -> list[NewItem]:
+def _from_folder(folder: Path, encoding: str) -> list[NewItem]:
     items = []
     for path in sorted(folder.rglob("*")):
         inside = path.relative_to(folder)
         if path.is_file() and not any(part.startswith(".") for part in inside.parts):
             item_id = encodable(inside.with_suffix("").as_posix())
             suffix = path.suffix if path.suffix.isascii() and len(path.suffix) < 12 else ""
-            items.append(NewItem(item_id, read_text(path, "utf-8").encode(), str(path), suffix))
+            items.append(NewItem(item_id, read_text(path, encoding).encode(), str(path), suffix))
     return items
 
 
 def _json_lines(path: Path, encoding: str) -> Table:
-    rows = []
-    for number, line in enumerate(read_text(path, encoding).split("\n"), 1):
+    """One JSON array is read too, with each record's place in it for its line."""
+    content = read_text(path, encoding).encode(errors="backslashreplace")
+    whole = content.lstrip().startswith(b"[")
+    rows: list[tuple[int, Any]] = []
+    try:
+        records = parse_json(content) if whole else content.splitlines()
+    except Damage as damage:
+        raise Refusal(f"{path}:{damage.line or 1} is {damage}.") from None
+    for number, record in enumerate(records, 1):
         try:
-            if line.strip():
-                rows.append((number, parse_json(line.encode(errors="backslashreplace"))))
+            if whole or record.strip():
+                rows.append((number, record if whole else parse_json(record)))
                 if not isinstance(rows[-1][1], dict):
                     raise Damage("not a JSON object")
         except Damage as damage:
@@ -130,7 +138,11 @@ def _from_table(table: Table, roles: Roles) -> Source:
         cells = {name: row[at].strip() for name, at in fields.items() if row[at].strip()}
         suffix = ".txt" if len(texts) == 1 else ".json"
         items.append(NewItem(item_id, text.encode(), place, suffix, answer, cells))
-    found = {"--id": [id_at], "--text": texts, "--answer": [answer_at]}
+    found: dict[str, Sequence[int | None]] = {
+        "--id": [id_at],
+        "--text": texts,
+        "--answer": [answer_at],
+    }
     columns = {
         role: ", ".join(table.columns[at] for at in places if at is not None)
         for role, places in found.items()

@@ -55,6 +55,19 @@ def test_other_columns_become_typed_private_fields():
     assert opened().items("d")[1].fields == {"lang": "no", "share": 1, "urgent": False, "zip": "9"}
 
 
+def test_a_column_of_doubtful_numbers_is_pointed_out():
+    write(Path("items.csv"), "text;gaps;commas;points\nx;n/a;0,5;1.200\ny;3;2;7\n")
+    commas, points = wrote(*CREATE)["warnings"]
+    assert "'0,5' is not a plain number" in commas and "1.200 was read as a decimal" in points
+    assert [item.fields.get("gaps") for item in opened().items("d")] == [None, 3]
+
+
+def test_one_json_array_is_read_like_json_lines():
+    write(Path("in.json"), [{"id": item_id, "text": text} for item_id, text in TEXTS.items()])
+    wrote("dataset-create", "in.json", *CREATE[2:])
+    assert texts_of("d") == TEXTS
+
+
 def test_json_lines_with_named_keys_and_several_texts():
     rows = [{"n": 1, "q": "Why?", "options": ["a"], "gold": {"x": 1}}, {"n": 2, "q": "How?"}]
     write(Path("in.jsonl"), lines(rows))

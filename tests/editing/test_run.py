@@ -113,6 +113,14 @@ def test_a_changed_system_is_not_averaged_with_its_old_self():
     assert len(opened().arms["runs/d/c"].runs) == 3
 
 
+def test_a_run_against_another_reference_never_orphans_the_baseline():
+    wrote("run", configure())
+    other = ("run", "c.yaml", "--reference", "labels/d/source")
+    assert "takes the place of 1 earlier run" in " ".join(wrote(*other)["warnings"])
+    wrote("run-promote", "--run", "c", "--reason", WHY, "--allow-unknown-build")
+    assert "c is the baseline" in refused("run", "c.yaml", "--as-repeat")
+
+
 def test_only_uncommitted_code_makes_a_build_dirty():
     def build(name):
         return record_of(wrote("run", "c.yaml", "--config-id", name))["build"]

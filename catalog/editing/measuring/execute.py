@@ -10,22 +10,17 @@ from catalog.display.numbers import plural
 from catalog.editing.change import Done, Record
 from catalog.editing.measuring.plan import Plan
 from catalog.editing.measuring.progress import Hopeless, Watched, progress_bar
+from catalog.editing.measuring.repeats import effect_on_earlier_runs
 from catalog.editing.shape import harness_of
-from catalog.errors import Refusal, listed
+from catalog.errors import Refusal
 from catalog.project import Project
 from catalog.query import flag
 from catalog.runner import FileSink, run
-from catalog.runner.fingerprint import fingerprint
-
-_SAME_IN_A_REPEAT = {
-    "settings.code.": "code",
-    "settings.": "params",
-    "scorer.sha256": "scorer",
-    "data.items_sha256": "items",
-}
 
 
-def execute(project: Project, plan: Plan, *, fresh: bool, keep_going: bool) -> Done:
+def execute(
+    project: Project, plan: Plan, *, fresh: bool, keep_going: bool, as_repeat: bool
+) -> Done:
     config = plan.config
     sinks = [
         FileSink(
@@ -38,7 +33,7 @@ def execute(project: Project, plan: Plan, *, fresh: bool, keep_going: bool) -> D
         )
         for number in range(1, config.repeats + 1)
     ]
-    notes = list(plan.notes)
+    notes = [*plan.notes, *effect_on_earlier_runs(project, plan, as_repeat=as_repeat)]
     with ExitStack() as stack, progress_bar() as bar:
         for sink in sinks:
             stack.callback(sink.close)
@@ -69,26 +64,6 @@ def execute(project: Project, plan: Plan, *, fresh: bool, keep_going: bool) -> D
     return _report(project, plan, sinks, notes)
 
 
-def require_repeat(project: Project, plan: Plan) -> None:
-    """Runs of one config are averaged, so a changed system under an old name would blur both."""
-    arm = project.arms.get(plan.arm_id)
-    if arm is None or arm.against.id != (plan.conditions.reference_id or ""):
-        return
-    block = fingerprint(plan.dataset_id, plan.config.config_id, plan.conditions)
-    ours, theirs = conditions_of(block, None, None), arm.conditions
-    changed = {
-        next(word for start, word in _SAME_IN_A_REPEAT.items() if name.startswith(start))
-        for name in {*ours, *theirs}
-        if name.startswith(tuple(_SAME_IN_A_REPEAT)) and ours.get(name) != theirs.get(name)
-    }
-    if changed:
-        raise Refusal(
-            f"Since {arm.config_id} last ran on {arm.dataset_id}, its {listed(sorted(changed))} "
-            "changed. Runs of one config are averaged, so give this one a new name with "
-            "--config-id, or add --as-repeat if the change cannot move a score."
-        )
-
-
 def _gave_up(sinks: Sequence[FileSink], finished: int, hopeless: Hopeless) -> Refusal:
     advice = "Add --keep-going to run every item and record the failures."
     if finished or any(sink.done for sink in sinks):
@@ -113,10 +88,6 @@ def _report(project: Project, plan: Plan, sinks: Sequence[FileSink], notes: list
     notes += [
         f"It {doubt}, so `evh run-promote` will need {word}." for word, doubt in doubts.items()
     ]
-    if (old := project.arms.get(plan.arm_id)) and old.against.id == (
-        plan.conditions.reference_id or ""
-    ):
-        notes.append(f"It is averaged with {plural(len(old.runs), 'earlier run')} of {config_id}.")
     round_id = plan.details.get("round")
     where = f", in round {round_id} of {plan.config.goal}" if round_id else ""
     times = f", {len(runs)} times" if len(runs) > 1 else ""

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 
 from catalog.editing.change import Change, Done
-from catalog.editing.rounds import open_round
+from catalog.editing.round_opening import open_round
 from catalog.management.base import Options
 from catalog.management.writing import (
     WriteCommand,

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from catalog.display import Facts
 from catalog.editing.measuring.config import read_config
-from catalog.editing.measuring.execute import execute, require_repeat
+from catalog.editing.measuring.execute import execute
 from catalog.editing.measuring.plan import make_plan
 from catalog.management.base import Options
 from catalog.management.writing import (
@@ -47,12 +47,9 @@ class Command(ReportingCommand):
         project = self.open_project(options)
         with redirect_stdout(sys.stderr):  # what the user's code prints is no part of --json
             plan = make_plan(project, config, options["config"])
-            if not options["as_repeat"]:
-                require_repeat(project, plan)
+            manner = {name: options[name] for name in ("fresh", "keep_going", "as_repeat")}
             try:
-                done = execute(
-                    project, plan, fresh=options["fresh"], keep_going=options["keep_going"]
-                )
+                done = execute(project, plan, **manner)
             except KeyboardInterrupt:
                 self.stderr.write("Stopped. The same command resumes the run.", style_func=str)
                 raise

@@ -1,0 +1,58 @@
+"""A round's file: how it names an arm, and changing it in place."""
+
+import io
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
+
+from catalog.adapters.harness.layout import file_name
+from catalog.editing.change import Change, Record, given
+from catalog.editing.shape import SCORED_RUNS, format_number, listed_runs
+from catalog.errors import Refusal
+from catalog.project import Project
+from catalog.records import Arm, Round
+
+# A config, with its arm on the round's dataset if it has run there.
+Entrant = tuple[str, Arm | None]
+
+
+def refuse_unread(project: Project, goal_id: str) -> None:
+    """A round that cannot be read may be the open one."""
+    for note in project.notes:
+        if note.damage and note.goal_id and note.goal_id == file_name(goal_id):
+            raise Refusal(f"Mend this first: {note.message(local=True)}")
+
+
+def arm_entry(project: Project, entrant: Entrant) -> Record:
+    config_id, arm = entrant
+    label = next((run.label for run in listed_runs(project, arm)), "") if arm else ""
+    return given(system=config_id, label=label, runs=arm and [run.run_id for run in arm.runs])
+
+
+def retirement(project: Project, entrant: Entrant) -> Record:
+    config_id, arm = entrant
+    if arm and format_number(project) >= SCORED_RUNS:
+        return {"config_id": config_id, "runs": [run.run_id for run in arm.runs]}
+    return given(config_id=config_id, runs_dir=arm.origin if arm and arm.origin != "runs" else "")
+
+
+@contextmanager
+def edited(project: Project, change: Change, round_: Round) -> Iterator[Any]:
+    """The round's file, to change in place. People write in these, so their comments are kept."""
+    path = project.root / round_.file
+    inside = os.path.relpath(path, change.data)
+    if not round_.file or inside.startswith(".."):
+        raise Refusal("This round comes from your own adapter, so evh cannot change it.")
+    yaml, out = YAML(), io.BytesIO()
+    yaml.preserve_quotes, yaml.width = True, 2**30
+    try:
+        record = yaml.load(path.read_bytes())
+    except (YAMLError, ValueError) as error:
+        raise Refusal(f"{round_.file} cannot be edited: {error}") from None
+    yield record
+    yaml.dump(record, out)
+    change.replace(inside, out.getvalue())
