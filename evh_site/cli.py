@@ -1,5 +1,6 @@
 """The `evh` entry point: Django's management commands, listed by subject."""
 
+import gc
 import io
 import os
 import sys
@@ -53,6 +54,8 @@ def _run(words: list[str]) -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "evh_site.settings"
     # Arrays here are small: a thread pool for them only costs time at start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Records are many and hold no cycles: searching them for some took a quarter of a large build.
+    gc.set_threshold(100_000, 20, 20)
     from django.core.management import execute_from_command_line
 
     try:

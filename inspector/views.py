@@ -1,6 +1,6 @@
 """The inspector's views, and `inspect`, which is all three as one command."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from catalog.display import Document
 from catalog.errors import Refusal
@@ -38,6 +38,10 @@ class InspectQuery(ItemQuery, frozen=True, kw_only=True):
             local=True,
         ),
     ] = ""
+    mark: Annotated[
+        tuple[Literal["wrong", "new"], ...],
+        about("Sheet: only mark this signal, and keep the rows without it too.", local=True),
+    ] = ()
     split: Annotated[
         bool,
         about("Sheet: keep the items on which the later arms differ among themselves.", local=True),
@@ -60,7 +64,7 @@ def sheet_query(query: InspectQuery) -> SheetQuery:
         dataset=query.dataset_id,
         wrong=query.wrong_against,
         new=query.new_vs,
-        only=tuple(name for name, on in zip(SIGNALS, wanted, strict=True) if on),
+        only=tuple(s for s, on in zip(SIGNALS, wanted, strict=True) if on and s not in query.mark),
         item=(query.item,) if query.item else (),
     )
 
@@ -74,9 +78,9 @@ def command_for(query: CompareQuery | SheetQuery) -> tuple[str, ...]:
             sheet=True,
             dataset_id=query.dataset,
             item=query.item[0] if len(query.item) == 1 else "",
-            wrong_against=query.wrong if "wrong" in query.only else "",
-            new_vs=query.new if "new" in query.only else "",
-            sort=query.sort if query.sort not in {"wrong", "new"} - set(query.only) else "signals",
+            wrong_against=query.wrong,
+            new_vs=query.new,
+            mark=tuple(s for s in ("wrong", "new") if getattr(query, s) and s not in query.only),
             **{name: name in query.only for name in ("disagree", "split", "unlabelled")},
         )
     return ("inspect", *to_words(query))

@@ -70,20 +70,9 @@ def _build(site: Site, out: Path) -> Built:
     before = _read_record(out)
     _prepare_figures(site)
     paths = site.main_paths()
-    fingerprints = {path: site.fingerprint(path) for path in paths}
-    after = {
-        path: made
-        for path in paths
-        if (made := before.pages.get(path))
-        and made.fingerprint == fingerprints[path]
-        and all(_hash(out / name) == sha256 for name, sha256 in made.files.items())
-    }
-    stale = [path for path in paths if path not in after]
-    staged = _stage(site, out / STAGING, stale)
-    after |= {
-        path: Made(fingerprints[path], files) for path, files in zip(stale, staged, strict=True)
-    }
-    fresh = {name: sha256 for files in staged for name, sha256 in files.items()}
+    made = dict(zip(paths, _stage(site, out, paths, before), strict=True))
+    after = {path: own or before.pages[path] for path, own in made.items()}
+    fresh = {name: sha256 for own in made.values() if own for name, sha256 in own.files.items()}
     removed = _install(out, before.owned(), fresh, after)
     return Built(out=str(out), pages=len(site.pages), written=len(fresh), removed=removed)
 
@@ -98,21 +87,25 @@ def _prepare_figures(site: Site) -> None:
             catalog.adopt(parts)
 
 
-def _stage(site: Site, staging: Path, paths: list[str]) -> list[dict[str, str]]:
-    """Each file goes through django-distill, as with `manage.py distill generate`."""
-    pattern = get_distilled_url_by_name("site")
+def _stage(site: Site, out: Path, paths: list[str], before: Record) -> list[Made | None]:
+    """None for a page that stands. Files go through django-distill, as with `distill generate`."""
+    pattern, staging = get_distilled_url_by_name("site"), out / STAGING
 
-    def write(path: str) -> dict[str, str]:
-        hashes = {}
+    def write(path: str) -> Made | None:
+        old, new = before.pages.get(path), Made(site.fingerprint(path), {})
+        same = old and old.fingerprint == new.fingerprint
+        if old and same and all(_hash(out / name) == sha for name, sha in old.files.items()):
+            return None
         # Made here first, so that a refusal stops the build in its own words.
         for name in [path] if path in site.assets else site.files_of(path):
             content: bytes = render_pattern(pattern, (name,), None)[-1]
             (staging / name).write_bytes(content)
-            hashes[name] = hashlib.sha256(content).hexdigest()
-        return hashes
+            new.files[name] = hashlib.sha256(content).hexdigest()
+        return new
 
-    for folder in {(staging / path).parent for path in paths}:
-        folder.mkdir(parents=True, exist_ok=True)
+    for folder in {path.rpartition("/")[0] for path in paths}:
+        (staging / folder).mkdir(parents=True, exist_ok=True)
+    site.fingerprint(paths[-1])  # what every fingerprint shares is then made once, before the fork
     activate(Active(site))
     try:
         with DistillRenderer():

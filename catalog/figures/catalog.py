@@ -105,6 +105,16 @@ class Catalog(ABC):
                 found.setdefault(name, []).append(arm)
         return dict(sorted(found.items()))
 
+    @cached_property
+    def datasets_by_basis(self) -> dict[str, list[str]]:
+        """For each reference, label set or judge, the datasets with an arm scored against it."""
+        found: dict[str, list[str]] = {}
+        for basis, dataset_id in dict.fromkeys(
+            (a.against.id, a.dataset_id) for a in self.arms.values()
+        ):
+            found.setdefault(basis, []).append(dataset_id)
+        return found
+
     def goals_on(self, dataset_id: str) -> list[Goal]:
         return self._goals_by_dataset.get(dataset_id, [])
 

@@ -89,9 +89,7 @@ def compute(catalog: Catalog, query: ReferencesQuery) -> References:
 
 def detail(catalog: Catalog, reference_id: str) -> ReferencePage:
     reference = catalog.references[reference_id]
-    datasets = dict.fromkeys(
-        a.dataset_id for a in catalog.arms.values() if a.against.id == reference_id
-    )
+    datasets = catalog.datasets_by_basis.get(reference_id, [])
     rows = [
         row
         for d in datasets

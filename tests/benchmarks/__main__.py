@@ -4,11 +4,13 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import processes, statistics
+from tests.benchmarks import load, processes, statistics
+
+BENCHMARKS = processes.BENCHMARKS | {"load": load.load}
 
 
 def main(names):
-    chosen = [name for name in (*processes.BENCHMARKS, "statistics") if not names or name in names]
+    chosen = [name for name in (*BENCHMARKS, "statistics") if not names or name in names]
     processes.compile_source()
     missed = 0
     for name in chosen:
@@ -16,7 +18,7 @@ def main(names):
             missed += bool(statistics.main())
             continue
         with tempfile.TemporaryDirectory(prefix="evh-bench-") as folder:
-            for work, figure, target, met in processes.BENCHMARKS[name](Path(folder)):
+            for work, figure, target, met in BENCHMARKS[name](Path(folder)):
                 print(
                     f"{'ok    ' if met else 'MISSED'} {work}: {figure} (target: {target})",
                     flush=True,

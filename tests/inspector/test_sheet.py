@@ -42,6 +42,7 @@ def shown(found):
         (["--unlabelled"], "4"),
         (["--disagree", "--wrong-against", "truth"], "1"),
         ([], "21403"),
+        (["--wrong-against", "truth", "--mark", "wrong"], "12403"),
         (["--sort", "dataset"], "01234"),
         (["--sort", "unlabelled"], "40123"),
         (["--sort", "dataset", "--by", "topic"], "01243"),
