@@ -26,6 +26,13 @@ def test_files_of_several_arms_match_by_name_and_the_worst_outcome_decides(tmp_p
     assert (outcome.code, "no match on the other side: gone" in outcome.said) == (3, True)
 
 
+def test_a_candidate_may_add_an_arm_but_does_not_pass_by_losing_one(tmp_path):
+    two = write(tmp_path / "two.csv", table_text({"a": ALL, "b": ALL}))
+    three = write(tmp_path / "three.csv", table_text({"a": ALL, "b": ALL, "c": ALL}))
+    assert (gate(two, three).code, gate(three, two).code) == (0, 4)
+    assert gate(three, two, "--allow-inconclusive").code == 0
+
+
 def test_arms_match_though_their_prompt_was_changed(tmp_path):
     changed = promptfoo_export({"b": NONE, "a": ALL})
     for prompt in changed["results"]["prompts"]:

@@ -147,7 +147,8 @@ def _text(line: dict[str, Any]) -> Text:
     if len(likelihoods) == 1:
         return Text(prompt, f"log-likelihood {likelihoods[0]:.6g}", target)
     if len(requests) != len(likelihoods):
-        return Text(prompt, f"option {best}", target)
+        # The oldest files keep only the first option's request.
+        return Text(as_text(line.get("doc")), f"option {best + 1} of {len(likelihoods)}", target)
     # Some tasks vary the context and keep the continuation.
     varying = int(len({as_text(request[1]) for request in requests}) > 1)
     options = [(_prompt(request[varying]) or "").strip() for request in requests]

@@ -2,7 +2,10 @@ from argparse import ArgumentParser
 
 from msgspec import structs
 
+from catalog.display.escaping import printable
+from catalog.errors import listed
 from catalog.management.base import Options
+from catalog.project import Project
 from inspector import gate
 from inspector.management.base import ComparingCommand
 
@@ -23,4 +26,20 @@ class Command(ComparingCommand):
         queries = [structs.replace(query, baseline=a, candidate=b) for a, b in matched] or [query]
         results = [gate.gate(workspace, one) for one in queries]
         self.finish(workspace, results, list(map(gate.present, results)), options)
-        return max((result.exit_code for result in results), key=(0, 4, 3).index)
+        codes = [result.exit_code for result in results]
+        if (lacking := _unmatched(workspace.project, matched)) and not query.allow_inconclusive:
+            said = f"CANNOT TELL. The candidate has no match for {listed(lacking)}."
+            self.stderr.write(printable(said), style_func=str)
+            codes.append(4)
+        return max(codes, key=(0, 4, 3).index)
+
+
+def _unmatched(project: Project, matched: list[list[str]]) -> list[str]:
+    """The baseline side's arms that went untested, as when a candidate's task crashed."""
+    tested = {baseline for baseline, _ in matched}
+    sides = {project.adapter_of(project.arms[arm_id]) for arm_id in tested}
+    return [
+        f"{arm.label} on {arm.dataset_id}"
+        for arm in project.arms.values()
+        if arm.arm_id not in tested and project.adapter_of(arm) in sides
+    ]
