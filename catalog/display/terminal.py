@@ -116,6 +116,8 @@ class Terminal:
         width = width or self._width
         if text.cell_len <= width and "\n" not in text.plain:
             return [text]
+        if " " not in text.plain and (joints := _joints(text.plain, width)):
+            return [line for part in text.divide(joints) for line in self._wrapped(part, width)]
         lines = list(text.wrap(self._console, width, overflow="fold"))
         for line in lines:
             line.rstrip()
@@ -128,6 +130,14 @@ class Terminal:
         else:
             self._console.file.write(block.plain + "\n")
         self._gap = True
+
+
+def _joints(name: str, width: int) -> list[int]:
+    """Where a long id is best broken: after a slash if it can be, else after a dash or the like."""
+    for signs in ("/", "-_.,:"):
+        if (at := max(name.rfind(sign, 1, width) for sign in signs) + 1) and at < len(name) < 400:
+            return [at]
+    return []
 
 
 def _text(inline: Inline, style: str = "") -> Text:

@@ -84,8 +84,10 @@ def _thrift(board: Board, rows: dict[str, BoardRow]) -> list[Inline]:
             claim = f" uses the fewest tokens ({numbers.count(cheapest.tokens)} an item)"
         claims.append([Strong(_named([cheapest])), claim])
     if fastest := rows.get(board.fastest):
-        subject: Inline = None if fastest is cheapest else [Strong(_named([fastest])), " is"]
-        claims.append([subject, f" the fastest ({numbers.duration(fastest.latency_p95)} at p95)"])
+        subject: Inline = None if fastest is cheapest else Strong(_named([fastest]))
+        claims.append(
+            [subject, f" is the fastest ({numbers.duration(fastest.latency_p95)} at p95)"]
+        )
     return (
         [" Of these, ", joined(claims, " and" if fastest is cheapest else ", and "), "."]
         if claims

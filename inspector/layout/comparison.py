@@ -41,8 +41,8 @@ from inspector.layout.links import to
 _MOST_IN_WORDS = 3
 
 
-def present(result: Comparison, *, to_send: bool = False) -> Document:
-    """One `to_send` has no controls and no item rows."""
+def present(result: Comparison, *, to_send: bool = False, paths: Sequence[str] = ()) -> Document:
+    """One `to_send` has no controls and no item rows. `paths` are the files that it is of."""
     result = structs.replace(result, query=settled(result))
     change = Fold(
         "Change the arms, metric or items",
@@ -57,7 +57,7 @@ def present(result: Comparison, *, to_send: bool = False) -> Document:
         Bullets([line for row in result.rows[:10] if (line := _what_it_means(row))]),
         Section("Means", [_means(result)]),
         _breakdown(result),
-        None if to_send else item_section(result),
+        None if to_send else item_section(result, paths),
         Section("Conditions", [_conditions(result)]) if len(result.labels) > 1 else None,
         Section("Analysis", analysis_blocks(result, controls=not to_send), anchor="analysis"),
     ]

@@ -1,5 +1,7 @@
 """A comparison's per-item table."""
 
+from collections.abc import Sequence
+
 from catalog.display import (
     Column,
     Command,
@@ -27,7 +29,7 @@ _ORDERS = {"regression": "largest regression first", "gain": "largest gain first
 _TONES = {"win": "better", "loss": "worse"}
 
 
-def item_section(result: Comparison) -> Section | None:
+def item_section(result: Comparison, paths: Sequence[str]) -> Section | None:
     items, query, labels = result.items, result.query, result.labels
     if not (result.series and query.limit and (items.focus or items.total)):
         return None
@@ -61,7 +63,7 @@ def item_section(result: Comparison) -> Section | None:
         if items.focus and query.show != "all"
         else "Items"
     )
-    runs = [word for arm_id in shown[:2] for word in flag("--runs", arm_id)]
+    runs = [word for name in paths or shown[:2] for word in flag("--runs", name)]
     first = (
         Command(
             ("inspect", *runs, *flag("--item", items.rows[0].item_id)), "To read an item's outputs:"

@@ -1,5 +1,6 @@
 """Paths on the command line."""
 
+import shlex
 from urllib.error import HTTPError
 from urllib.parse import urlencode
 from urllib.request import urlopen
@@ -30,7 +31,13 @@ def test_a_candidate_may_add_an_arm_but_does_not_pass_by_losing_one(tmp_path):
     two = write(tmp_path / "two.csv", table_text({"a": ALL, "b": ALL}))
     three = write(tmp_path / "three.csv", table_text({"a": ALL, "b": ALL, "c": ALL}))
     assert (gate(two, three).code, gate(three, two).code) == (0, 4)
-    assert gate(three, two, "--allow-inconclusive").code == 0
+    assert gate(three, two, "--allow-inconclusive").code == 4
+
+
+def test_the_command_that_it_suggests_for_an_item_runs(tmp_path):
+    main, pr = (write_run("eval", tmp_path / side, "m", ALL) for side in ("my main", "pr"))
+    line = next(line for line in evh("inspect", main, pr).out.splitlines() if "--item" in line)
+    assert len(result(*shlex.split(line)[1:])["views"]) == 2
 
 
 def test_arms_match_though_their_prompt_was_changed(tmp_path):

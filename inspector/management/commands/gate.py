@@ -27,7 +27,7 @@ class Command(ComparingCommand):
         results = [gate.gate(workspace, one) for one in queries]
         self.finish(workspace, results, list(map(gate.present, results)), options)
         codes = [result.exit_code for result in results]
-        if (lacking := _unmatched(workspace.project, matched)) and not query.allow_inconclusive:
+        if lacking := _unmatched(workspace.project, matched):  # missing items never pass
             said = f"CANNOT TELL. The candidate has no match for {listed(lacking)}."
             self.stderr.write(printable(said), style_func=str)
             codes.append(4)

@@ -77,8 +77,8 @@ class Command(ComparingCommand):
             for q in queries
         ]
         documents = [
-            present(r, to_send=True)
-            if to_send and isinstance(r, Comparison)
+            present(r, to_send=to_send, paths=names if matched else ())
+            if isinstance(r, Comparison)
             else INSPECT.present(r)
             for r in results
         ]
