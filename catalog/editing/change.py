@@ -1,7 +1,6 @@
 """The files that one command writes, gathered in memory before any of them touches the disk."""
 
 import hashlib
-import json
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import yaml
 
 from catalog.adapters.harness.layout import Layout
@@ -52,7 +52,7 @@ class Change:
 
 
 def as_json(record: Record) -> bytes:
-    return (json.dumps(record, indent=2, ensure_ascii=False) + "\n").encode()
+    return msgspec.json.format(msgspec.json.encode(record)) + b"\n"
 
 
 def as_yaml(record: Record) -> bytes:
