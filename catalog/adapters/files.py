@@ -16,7 +16,7 @@ MAX_FILE_BYTES = 2**30  # a file that is read whole
 MAX_STREAM_BYTES = 16 * 2**30  # a file that is read line by line
 MAX_LINE_BYTES = 64 * 2**20
 MAX_LINE_NOTES = 200
-_CHUNK_BYTES = 4 * 2**20
+_CHUNK_BYTES = 2**18  # what a chunk decodes to then stays in the processor's cache
 
 
 class Changed(LocalRefusal):

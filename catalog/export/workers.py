@@ -29,7 +29,7 @@ def spread(job: Callable[[T], R], things: Sequence[T], *, worthwhile: bool) -> I
     _job = job
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _start, (os.getpid(),))
     try:
-        yield from pool.map(_run, things, chunksize=min(8, 1 + len(things) // (workers * 16)))
+        yield from pool.map(_run, things, chunksize=min(4, 1 + len(things) // (workers * 16)))
     finally:
         pool.shutdown(cancel_futures=True)
         _job = None

@@ -92,8 +92,14 @@ def as_number(value: object) -> float | None:
     return None
 
 
-def to_column(cells: Sequence[Any]) -> tuple[Floats, int]:
-    """The cells as numbers, and how many were present but held no usable number."""
+def to_column(cells: Sequence[Any] | Floats) -> tuple[Floats, int]:
+    """The cells as numbers, and how many were present but held no usable number.
+
+    In an array, NaN is an absent cell.
+    """
+    if isinstance(cells, np.ndarray):
+        unusable = np.abs(cells) > LARGEST_SCORE
+        return np.where(unusable, math.nan, cells), int(unusable.sum())
     if set(map(type, cells)) == {float}:
         column = np.array(cells, dtype=np.float64)
         unusable = ~(np.abs(column) <= LARGEST_SCORE)

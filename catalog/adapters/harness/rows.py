@@ -18,7 +18,7 @@ from catalog.records.scores import ABSENT, Floats, item_id_text, to_column, unsc
 MAX_KEYS = 1000
 _NOT_METRICS = ("_", "self_family_", "resumed", "failed")
 
-Cells = dict[str, list[Any]]
+Cells = dict[str, Any]  # a list for each key; or an array, where it held only numbers
 
 
 def is_metric(key: str) -> bool:
@@ -43,7 +43,7 @@ def read_rows(files: Files, path: Path, run_id: str, recorded: Collection[str]) 
             for key in filter(is_metric, cells):
                 columns[key], unusable = to_column(cells[key])
                 unscored[key] += unusable
-                if key in recorded or any(type(cell) in (float, int) for cell in cells[key]):
+                if key not in metrics and (key in recorded or _holds_a_number(cells[key])):
                     metrics.add(key)
             blocks.append((len(cells["item_id"]), columns))
     except Damage as damage:
@@ -64,6 +64,12 @@ def read_rows(files: Files, path: Path, run_id: str, recorded: Collection[str]) 
     )
 
 
+def _holds_a_number(cells: Any) -> bool:
+    if isinstance(cells, np.ndarray):
+        return not np.isnan(cells).all()
+    return any(type(cell) in (float, int) for cell in cells)
+
+
 class _Reader:
     """Decodes a chunk at once into a struct of the keys seen so far.
 
@@ -73,7 +79,7 @@ class _Reader:
 
     def __init__(self, files: Files, path: Path) -> None:
         self._files, self._path = files, path
-        self._keys = {"item_id": None}
+        self._keys = {"item_id": False}  # each with whether its first value was a metric's number
         self.notes: list[Note] = []
 
     def cells(self, first: int, chunk: bytes) -> Cells:
@@ -86,20 +92,25 @@ class _Reader:
 
     def _learn(self, row: object) -> None:
         if isinstance(row, dict) and not row.keys() <= self._keys.keys():
-            self._keys.update(dict.fromkeys(row))
+            for key, value in row.items():
+                self._keys.setdefault(key, is_metric(key) and type(value) in (float, int))
             if len(self._keys) > MAX_KEYS:
                 raise Damage(f"its rows hold more than the limit of {MAX_KEYS} different keys")
 
     def _at_once(self, chunk: bytes) -> Cells:
         if not chunk.isascii():
             chunk.decode()  # msgspec does not check the text that it skips
-        slots = {key: f"slot{index}" for index, key in enumerate(self._keys)}
-        rows = _decoder(tuple(self._keys)).decode_lines(chunk)
-        cells = {
-            key: list(map(attrgetter(slot), rows))
-            for key, slot in slots.items()
-            if not key.startswith("_")
-        }
+        keys = tuple(self._keys.items())
+        try:
+            rows = _decoder(keys).decode_lines(chunk)
+        except msgspec.ValidationError:  # perhaps only a null, or text, where numbers were
+            keys = tuple((key, False) for key in self._keys)
+            rows = _decoder(keys).decode_lines(chunk)
+        cells: Cells = {}
+        for index, (key, numeric) in enumerate(keys):
+            values = map(attrgetter(f"slot{index}"), rows)
+            if not key.startswith("_"):
+                cells[key] = np.fromiter(values, np.float64, len(rows)) if numeric else list(values)
         if set(map(type, cells["item_id"])) != {str}:
             cells["item_id"] = list(map(item_id_text, cells["item_id"]))
         return cells
@@ -117,13 +128,11 @@ class _Reader:
 
 
 @lru_cache(maxsize=32)
-def _decoder(keys: tuple[str, ...]) -> "msgspec.json.Decoder[Any]":
+def _decoder(keys: tuple[tuple[str, bool], ...]) -> "msgspec.json.Decoder[Any]":
     fields: list[Any] = [("slot0", str | int | float)]
-    fields += [
-        (f"slot{index}", msgspec.Raw if key.startswith("_") else Any, ABSENT)
-        for index, key in enumerate(keys)
-        if index
-    ]
-    names = {f"slot{index}": key for index, key in enumerate(keys)}
+    for index, (key, numeric) in enumerate(keys[1:], 1):
+        kind = msgspec.Raw if key.startswith("_") else Any
+        fields.append((f"slot{index}", *((float, np.nan) if numeric else (kind, ABSENT))))
+    names = {f"slot{index}": key for index, (key, _) in enumerate(keys)}
     row = msgspec.defstruct("Row", fields, rename=names, forbid_unknown_fields=True, gc=False)
     return msgspec.json.Decoder(row)
