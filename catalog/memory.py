@@ -15,6 +15,9 @@ class BoundedCache(Generic[T]):
         self._lock = Lock()
         self.held = 0
 
+    def __contains__(self, key: Hashable) -> bool:
+        return key in self._entries
+
     def get(self, key: Hashable, make: Callable[[], T]) -> T:
         with self._lock:
             if key in self._entries:

@@ -28,6 +28,10 @@ def come_back(message: str, status: int, seconds: int) -> TurnedAway:
     return TurnedAway(message, status, **{"Retry-After": str(seconds)})
 
 
+def too_busy() -> TurnedAway:
+    return come_back(str(Busy()), 503, 5)
+
+
 class Door:
     """Used from one event loop, so its counts need no lock."""
 
@@ -43,7 +47,7 @@ class Door:
     @contextmanager
     def holding(self, client: str, most_each: int | None = None) -> Iterator[None]:
         if self._inside.total() >= self._most or self._inside[client] == most_each:
-            raise come_back(str(Busy()), 503, 5)
+            raise too_busy()
         self._inside[client] += 1
         try:
             yield

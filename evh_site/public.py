@@ -13,7 +13,7 @@ from catalog.config import locate
 from catalog.errors import Refusal
 from catalog.project import Project
 from catalog.publishing.reviewed import public_workspace
-from evh_site.door import Door, TurnedAway, answering_refusals
+from evh_site.door import Door, TurnedAway, answering_refusals, too_busy
 from inspector.public.api import PublicApi
 from inspector.public.options import from_environment
 
@@ -50,6 +50,8 @@ def public_application(environment: Mapping[str, str]) -> ASGIApp:
             raise TurnedAway("This server only reads.", 405, Allow="GET, HEAD")
         elif _has_body(scope):
             raise TurnedAway("A request here has no body.", 400)
+        elif api.has_no_room_for(scope["path"].removeprefix("/api/"), scope["query_string"]):
+            raise too_busy()
         else:
             with door.holding(client := door.client(scope)):
                 await door.count([("api", client, scope["path"] != "/api/health" and serving.rate)])

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpResponse, JsonResponse
 from msgspec import structs
 
 from catalog.display import Command, Document, Notes
@@ -30,9 +30,9 @@ def error(message: str, status: int, **headers: str) -> JsonResponse:
     return JsonResponse({"error": message}, status=status, headers=headers)
 
 
-def parameters_of(request: HttpRequest, name: str) -> Parameters:
+def parameters_of(given: Parameters, name: str) -> Parameters:
     renamed = {} if name == "sheet" else _OTHER_NAMES
-    return {renamed.get(key, key): values for key, values in request.GET.lists()}
+    return {renamed.get(key, key): values for key, values in given.items()}
 
 
 def document_for(

@@ -20,7 +20,7 @@ def api(request: HttpRequest, name: str) -> HttpResponse:
         return answer(
             current.workspace,
             name,
-            parameters_of(request, name),
+            parameters_of(dict(request.GET.lists()), name),
             current.site.html_page("inspect.html"),
         )
     except Refusal as refusal:
@@ -33,7 +33,9 @@ def page(request: HttpRequest, name: str) -> HttpResponse:
         return site_file(request, path)
     view = "compare" if name == "inspect" else name
     try:
-        document, command = document_for(current.workspace, view, parameters_of(request, view))
+        document, command = document_for(
+            current.workspace, view, parameters_of(dict(request.GET.lists()), view)
+        )
     except Refusal as refusal:
         again = start_page(
             current.workspace, CompareQuery(runs=tuple(request.GET.getlist("runs"))), str(refusal)

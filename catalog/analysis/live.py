@@ -80,6 +80,11 @@ class LiveCatalog(Catalog):
             if (key := (part, dataset_id))
         }
 
+    def recalled(self, dataset_id: str) -> bool:
+        """Prepare it now if the store holds its figures: that is too little work to hand out."""
+        key = self._key("measures", dataset_id)
+        return bool(self._store and key and self._store.holds(key) and self.prepare(dataset_id))
+
     def adopt(self, parts: dict[tuple[str, str], Any]) -> None:
         """Take in what another process prepared."""
         self._parts.update(parts)
@@ -117,12 +122,14 @@ class LiveCatalog(Catalog):
         self, part: str, dataset_id: str, kind: type[T], build: Callable[[], T], given: str = ""
     ) -> T:
         def recall() -> T:
-            digest = self._once("digest", dataset_id, lambda: self._digest(dataset_id))
-            if self._store is None or digest is None:
-                return build()
-            return self._store.get((part, given, digest, str(self._local)), kind, build)
+            key = self._key(part, dataset_id, given)
+            return self._store.get(key, kind, build) if self._store and key else build()
 
         return self._once(part, dataset_id, recall)
+
+    def _key(self, part: str, dataset_id: str, given: str = "") -> tuple[str, ...] | None:
+        digest = self._once("digest", dataset_id, lambda: self._digest(dataset_id))
+        return None if digest is None else (part, given, digest, str(self._local))
 
     def _digest(self, dataset_id: str) -> str | None:
         if self._store is None:

@@ -36,8 +36,14 @@ class Store:
         self.folder = (folder or Path(os.environ.get("EVH_CACHE_DIR") or f"{home}/evh")) / "figures"
         self._limit = limit
 
+    def _path(self, key: Sequence[str]) -> Path:
+        return self.folder / digest_of(repr((program_digest(), *key)))
+
+    def holds(self, key: Sequence[str]) -> bool:
+        return os.path.exists(self._path(key))  # noqa: PTH110  Path's own raises where it may not look
+
     def get(self, key: Sequence[str], kind: type[T], build: Callable[[], T]) -> T:
-        path = self.folder / digest_of(repr((program_digest(), *key)))
+        path = self._path(key)
         with suppress(OSError, msgspec.DecodeError):
             check, _, body = path.read_bytes().partition(b"\n")
             if check.decode("latin-1") == hashlib.sha256(body).hexdigest():

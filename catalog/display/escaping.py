@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 # Control characters but tab and newline, direction overrides, and lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNSAFE = re.compile(f"[&<>\"'{_UNPRINTABLE.pattern[1:]}").search
 _MARKDOWN = re.compile(r"([\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_]))")
 
 
@@ -23,7 +24,7 @@ def printable_json(text: str) -> str:
 
 
 def escape(text: str) -> str:
-    return html.escape(printable(text))
+    return html.escape(printable(text)) if _UNSAFE(text) else text
 
 
 def markdown(text: str) -> str:

@@ -36,9 +36,11 @@ Inline: TypeAlias = "str | Piece | Sequence[Inline] | None"
 def html_of(inline: Inline, page: HtmlPage) -> str:
     if isinstance(inline, str):
         return escape(inline)
+    if isinstance(inline, (list, tuple)):  # first, since asking an abstract class is slow
+        return "".join([html_of(part, page) for part in inline if part])
     if isinstance(inline, Piece):
         return inline.html(page)
-    return "".join([html_of(part, page) for part in inline or ()])
+    return html_of(list(inline), page) if inline else ""
 
 
 def spans_of(inline: Inline, style: str = "") -> Iterator[Span]:

@@ -97,9 +97,7 @@ class Table(Block, Generic[R]):
         if not self.rows:
             return f'<p class="empty">{escape(self.when_empty)}</p>'
         table_id, columns = page.new_id("table"), self._cells(skip="text")
-        lines = zip(
-            *([_td(c, cell, page) for cell in cells] for c, cells, _ in columns), strict=True
-        )
+        lines = zip(*(_tds(c, cells, page) for c, cells, _ in columns), strict=True)
         rows = [
             f"<tr{self._attributes(row)}>{self._tick(row)}{''.join(line)}</tr>"
             for row, line in zip(self.rows, lines, strict=True)
@@ -115,10 +113,8 @@ class Table(Block, Generic[R]):
         head = '<th scope="col" class="tick">Pick</th>' if self.picker else ""
         head += "".join(f'<th scope="col"{_class(c)}>{escape(c.title)}</th>' for c, _, _ in columns)
         lead = "<td></td>" if self.picker else ""
-        foot = "".join(
-            f"<tr>{lead}{''.join(_td(c, cells[i], page) for c, _, cells in columns)}</tr>"
-            for i in range(len(self.footer))
-        )
+        feet = zip(*(_tds(c, cells, page) for c, _, cells in columns), strict=True)
+        foot = "".join(f"<tr>{lead}{''.join(line)}</tr>" for line in feet)
         body = "\n".join(rows)
         # Regions on one page need distinct names.
         label = escape(page.unique_label(self.label))
@@ -199,8 +195,15 @@ def _class(column: Column[R]) -> str:
     return f' class="{names}"' if names else ""
 
 
-def _td(column: Column[R], cell: Inline, page: HtmlPage) -> str:
-    first = cell[0] if cell and isinstance(cell, list | tuple) else cell
-    value = first.sort_value() if isinstance(first, Piece) else None
-    sort = "" if value is None else f' data-sort="{value:.10g}"'
-    return f"<td{_class(column)}{sort}>{html_of(cell, page)}</td>"
+def _tds(column: Column[R], cells: Sequence[Inline], page: HtmlPage) -> list[str]:
+    opening, found, last = f"<td{_class(column)}", list[str](), None
+    for cell in cells:
+        if found and cell == last:  # long tables repeat a dataset or a tier row after row
+            found.append(found[-1])
+            continue
+        first = cell[0] if cell and isinstance(cell, (list, tuple)) else cell
+        value = first.sort_value() if isinstance(first, Piece) else None
+        sort = "" if value is None else f' data-sort="{value:.10g}"'
+        found.append(f"{opening}{sort}>{html_of(cell, page)}</td>")
+        last = cell
+    return found

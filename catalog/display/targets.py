@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from urllib.parse import urlencode
 
 _FOLDERS = {
@@ -27,7 +27,7 @@ class Target:
     params: tuple[tuple[str, str], ...] = ()
     anchor: str = ""
 
-    @property
+    @cached_property
     def path(self) -> str:
         if self.kind in _FOLDERS:
             return f"{_FOLDERS[self.kind]}/{slug(self.id)}.html"

@@ -80,8 +80,9 @@ def _build(site: Site, out: Path) -> Built:
 def _prepare_figures(site: Site) -> None:
     catalog = site.catalog
     if isinstance(catalog, LiveCatalog):
-        ids = catalog.project.dataset_ids
-        rows = sum(len(o.arms) * (100 + o.dataset.items) for o in catalog.outlines.values())
+        every = tracked(list(catalog.outlines), "Hashing results")
+        ids = [dataset_id for dataset_id in every if not catalog.recalled(dataset_id)]
+        rows = sum(len(o.arms) * (100 + o.dataset.items) for o in map(catalog.outline, ids))
         prepared = spread(catalog.prepare, ids, worthwhile=rows > 200 * _WORTH_FORKING)
         for parts in tracked(prepared, "Computing figures", len(ids)):
             catalog.adopt(parts)

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable, Sequence
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -42,6 +42,8 @@ class Site:
         """Given figures alone, a site cannot show an item. `text` is the one exception."""
         self.catalog, self.options = catalog, options
         self._text, self._more = text, tuple(more_pages)
+        # A build fingerprints a page's result and then, if that is new, lays the same one out.
+        self._result = lru_cache(maxsize=1)(lambda path: self.pages[path].compute())
         self._rendered = BoundedCache[Files](
             _PAGE_CACHE_BYTES, lambda files: sum(map(len, files.values()))
         )
@@ -102,11 +104,7 @@ class Site:
         """A hash of all that decides a main path's bytes, and much cheaper than they are."""
         if path in self.assets:
             return hashlib.sha256(self.assets[path]).hexdigest()
-        result = (
-            list(search.entries(self.catalog))
-            if path == SEARCH_INDEX
-            else self.pages[path].compute()
-        )
+        result = list(search.entries(self.catalog)) if path == SEARCH_INDEX else self._result(path)
         command = self.pages[path].command if path in self.pages else ()
         return hashlib.sha256(self._surroundings + _ENCODER.encode((command, result))).hexdigest()
 
@@ -137,7 +135,7 @@ class Site:
         html.can_defer_rows = True
         files = {
             path: self._shell.render(
-                page.present(page.compute()), html, path, page.command
+                page.present(self._result(path)), html, path, page.command
             ).encode()
         }
         if html.deferred_rows:

@@ -1,5 +1,6 @@
 """Work spread over forked processes, which inherit the listed project for free."""
 
+import gc
 import multiprocessing
 import os
 import sys
@@ -27,12 +28,14 @@ def spread(job: Callable[[T], R], things: Sequence[T], *, worthwhile: bool) -> I
         yield from map(job, things)
         return
     _job = job
+    gc.freeze()  # or each worker's collector would touch, and so copy, all that it inherits
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _start, (os.getpid(),))
     try:
         yield from pool.map(_run, things, chunksize=min(4, 1 + len(things) // (workers * 16)))
     finally:
         pool.shutdown(cancel_futures=True)
         _job = None
+        gc.unfreeze()
 
 
 def _start(parent: int) -> None:

@@ -1,6 +1,7 @@
 """How things are named on every page: each name a link, each tier a pill, each source a chip."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from catalog.display import Aside, Inline, Link, Number, Tag, Target, joined, numbers
 from catalog.figures.measures import Mean
@@ -10,10 +11,12 @@ from catalog.metrics import Metric
 MOST_INSPECTED = 40
 
 
+@lru_cache(maxsize=8192)
 def arm_link(arm_id: str, label: str) -> Link:
     return Link(label, Target("arm", arm_id), title=arm_id)
 
 
+@lru_cache(maxsize=1024)
 def link(kind: str, name: str) -> Inline:
     """To a dataset, goal or metric, by its id."""
     return Link(name, Target(kind, name)) if name else None
@@ -42,6 +45,7 @@ def capture_link(capture_id: str) -> Inline:
     return Link(capture_id, Target("captures")) if capture_id else None
 
 
+@lru_cache(maxsize=1024)
 def scored_against(against: Against, dataset_id: str = "") -> Inline:
     """Beside its dataset, a reference that bears the same name is its tier alone."""
     match against.kind:

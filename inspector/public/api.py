@@ -25,6 +25,10 @@ _LINK = re.compile(r'inspect\.html\?([^"#\\]+)')
 log = logging.getLogger("evh")
 
 
+def _key(name: str, parameters: Parameters) -> str:
+    return repr((name, sorted(parameters.items())))
+
+
 class PublicApi:
     def __init__(self, workspace: Workspace, serving: Serving) -> None:
         if serving.warm and not Path(serving.warm, "index.html").is_file():
@@ -43,12 +47,20 @@ class PublicApi:
         if name not in VIEWS or VIEWS[name].local_only:
             return error("Not found.", 404)
         try:
-            content, kind = self._answer(name, parameters_of(request, name))
+            content, kind = self._answer(name, parameters_of(dict(request.GET.lists()), name))
         except Refusal as refusal:
             return error(self._workspace.disclosure.words_for(refusal), 400)
         except (Busy, TimeoutError):
             return error(str(Busy()), 503, **{"Retry-After": "5"})
         return HttpResponse(content, content_type=kind)
+
+    def has_no_room_for(self, name: str, query: bytes) -> bool:
+        """Cheap enough to ask before a request is given a thread. A cached answer needs no room."""
+        if name not in VIEWS or not self._workers.full:
+            return False
+        return (
+            _key(name, parameters_of(parse_qs(query.decode("latin-1")), name)) not in self._answers
+        )
 
     def warm(self) -> None:
         """One at a time, so that visitors are answered meanwhile."""
@@ -76,6 +88,6 @@ class PublicApi:
             return response.content, response["Content-Type"]
 
         return self._answers.get(
-            repr((name, sorted(parameters.items()))),
+            _key(name, parameters),
             lambda: self._workers.submit(compute).result(self._serving.timeout),
         )

@@ -22,6 +22,12 @@ class Workers:
         self._pool = ThreadPoolExecutor(concurrent, thread_name_prefix="evh")
         self._places = BoundedSemaphore(concurrent * (1 + WAITING_EACH))
 
+    @property
+    def full(self) -> bool:
+        if free := self._places.acquire(blocking=False):
+            self._places.release()
+        return not free
+
     def submit(self, job: Callable[[], T]) -> Future[T]:
         """A job keeps its place until it ends, even if whoever asked has given up."""
         if not self._places.acquire(blocking=False):
