@@ -2,7 +2,9 @@
 
 import json
 import math
+import os
 import shutil
+import subprocess
 
 import pytest
 import yaml
@@ -13,7 +15,7 @@ from catalog.adapters import files
 from catalog.adapters.files import Changed
 from catalog.export.site import Site
 from catalog.project import Project
-from tests.support.commands import evh, result
+from tests.support.commands import EVH, evh, result
 from tests.support.projects import (
     lines,
     promote,
@@ -323,3 +325,20 @@ def test_no_damage_gives_a_traceback_or_moves_another_number(two_datasets, tmp_p
     assert evh("validate", "--project", root).code in (0, 1)
     site = Site.of(Project.open(root))
     assert all(site.file(page) for page in site.pages)
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"), [([], "it is empty"), (["1", "0"], "in quotes is text")]
+)
+def test_rows_with_no_score_at_all_say_why(tmp_path, rows, cause):
+    write_run(tmp_path, "a", rows)
+    assert cause in " ".join(result("arms", "--project", tmp_path)["warnings"])
+
+
+def test_piped_json_is_utf8_in_any_locale(tmp_path):
+    write_run(tmp_path, "café 测试", [1], name="one")
+    ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}
+    printed = subprocess.check_output(
+        [*EVH, "arms", "--json", "--project", tmp_path], env=ascii_only
+    )
+    assert json.loads(printed)["result"]["arms"][0]["config_id"] == "café 测试"

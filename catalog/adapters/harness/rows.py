@@ -48,6 +48,9 @@ def read_rows(files: Files, path: Path, run_id: str, recorded: Collection[str]) 
             blocks.append((len(cells["item_id"]), columns))
     except Damage as damage:
         return Scores(file=files.name(path), notes=(files.note(path, damage),))
+    if not (metrics or reader.notes or failed):
+        why = "no row holds a number, and one in quotes is text" if item_ids else "it is empty"
+        reader.notes.append(Note(f"no scores: {why}", files.name(path)))
     counts = {key: unscored[key] for key in metrics}
     return Scores(
         item_ids=item_ids,
