@@ -47,4 +47,3 @@ class Disclosure:
 
 
 LOCAL = Disclosure(local=True)
-PUBLIC = Disclosure(local=False)

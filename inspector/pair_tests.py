@@ -70,13 +70,8 @@ class FamilyQuery(_PairsQuery, frozen=True, kw_only=True):
 def pair_test(
     workspace: Workspace, query: PairQuery, only: Collection[str] | None = None
 ) -> Comparison:
-    a, b, family, metric, dataset_id = (
-        query.a,
-        query.b,
-        query.family,
-        query.metric,
-        query.dataset_id,
-    )
+    a, b, family = query.a, query.b, query.family
+    metric, dataset_id = query.metric, query.dataset_id
     if query.round or query.goal:
         found = standing(
             workspace.project, query.goal, "" if query.round == "open" else query.round
@@ -90,10 +85,8 @@ def pair_test(
         metric, dataset_id = metric or found.metric, found.round.dataset_id
         if not a:  # the leader was picked for its mean, which its p must allow for
             (rival,) = named_arms(workspace, [b], dataset_id, query.folder)[:1]
-            a, family = (
-                found.leader.arm_id,
-                family or max(1, sum(arm is not rival for arm in found.arms)),
-            )
+            a = found.leader.arm_id
+            family = family or max(1, sum(arm is not rival for arm in found.arms))
     if not (a and b):
         raise Refusal(
             "Name the two arms with --a and --b, or a round with --round. `evh arms` lists them."
@@ -110,13 +103,8 @@ def pair_test(
 def family_test(
     workspace: Workspace, query: FamilyQuery, only: Collection[str] | None = None
 ) -> Comparison:
-    project, a, metric, dataset_id, pool = (
-        workspace.project,
-        query.a,
-        query.metric,
-        query.dataset_id,
-        [],
-    )
+    project, a, pool = workspace.project, query.a, []
+    metric, dataset_id = query.metric, query.dataset_id
     if query.round or query.goal:
         found = standing(project, query.goal, "" if query.round == "open" else query.round)
         a, pool = a or (found.leader.arm_id if found.leader else ""), found.arms

@@ -51,11 +51,6 @@ def project_figures(project: Project, *, local: bool) -> ProjectFigures:
         captures=scrubbed(tuple(project.captures.values())),
         judge_spend=tuple(s for s in project.judge_spend if s.dataset_id not in project.datasets),
         notes=note_lines(unplaced, local=local),
-        goal_notes={
-            goal_id: note_lines(notes, local=local)
-            for goal_id in project.goals
-            if (notes := [note for note in project.notes if note.goal_id == goal_id])
-        },
     )
 
 

@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
 
-import msgspec
 from msgspec import Struct
 
 from catalog.errors import Refusal
@@ -43,7 +42,6 @@ class ProjectFigures(Struct, frozen=True, kw_only=True):
     captures: tuple[Capture, ...]
     judge_spend: tuple[Spend, ...]  # on no known dataset
     notes: tuple[str, ...]
-    goal_notes: dict[str, tuple[str, ...]]
 
 
 class Snapshot(Struct, frozen=True, kw_only=True):
@@ -52,13 +50,6 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     project: ProjectFigures
     across: Across
     datasets: dict[str, Figures]
-
-    def to_json(self) -> bytes:
-        return msgspec.json.encode(self)
-
-    @classmethod
-    def from_json(cls, data: bytes) -> "Snapshot":
-        return msgspec.json.decode(data, type=cls)
 
 
 class Catalog(ABC):

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from catalog.disclosure import PUBLIC
+from catalog.disclosure import Disclosure
 from catalog.project import Project
 from catalog.publishing.reviewed import public_workspace
 from evh_site.mcp.tools import Tools
@@ -26,7 +26,7 @@ def root(tmp_path):
 
 
 def served(root):
-    return sorted(public_workspace(Project.open(root), PUBLIC).project.arms)
+    return sorted(public_workspace(Project.open(root), Disclosure(local=False)).project.arms)
 
 
 def test_only_arms_whose_files_match_a_published_manifest_are_served(root):
@@ -76,7 +76,7 @@ def test_every_tool_answers_from_what_is_left_when_a_part_is_held_back(
         path = root / "published" / held_back
         write(path, path.read_text().replace('"published"', '"review"', 1))
         commit(root)
-    workspace = public_workspace(Project.open(root), PUBLIC)
+    workspace = public_workspace(Project.open(root), Disclosure(local=False))
     tools = Tools(lambda: workspace, workspace.disclosure)
     names = set(tools.views) - ({"rounds"} if held_back != "a run" else set())
     calls = [(name, ARGUMENTS.get(name, {})) for name in sorted(names)]

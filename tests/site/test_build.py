@@ -6,6 +6,7 @@ import signal
 import subprocess
 import time
 
+import msgspec
 import pytest
 
 from catalog.analysis.live import LiveCatalog
@@ -70,8 +71,8 @@ def test_distill_generate_writes_the_same_files(example, site, tmp_path):
 
 
 def test_figures_written_to_json_and_read_back_build_the_same_pages(example, site, tmp_path):
-    written = LiveCatalog(Project.open(example)).snapshot().to_json()
-    build(Site(StoredCatalog(Snapshot.from_json(written))), tmp_path)
+    written = msgspec.json.encode(LiveCatalog(Project.open(example)).snapshot())
+    build(Site(StoredCatalog(msgspec.json.decode(written, type=Snapshot))), tmp_path)
     assert contents(tmp_path) == site
 
 
