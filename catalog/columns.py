@@ -41,6 +41,7 @@ class Column:
 class ArmScores:
     item_ids: tuple[str, ...]
     columns: Mapping[str, Floats]
+    recorded: Mapping[str, float]  # the latest run's own means, of metrics that no row holds
     hashes: tuple[str, ...] | None
     failed: int  # rows, over all repeats
     never_answered: frozenset[str]  # the items that failed in every repeat
@@ -87,6 +88,11 @@ def combine(arm: Arm, repeats: Sequence[Scores]) -> ArmScores:
     return ArmScores(
         item_ids=tuple(merged.item_ids),
         columns={name: v for name, v in sorted(merged.columns.items()) if name not in dropped},
+        recorded={
+            name: mean
+            for name, mean in (arm.latest.means if arm.latest else {}).items()
+            if name not in dropped and name not in merged.columns
+        },
         hashes=None if merged.hashes is None else _shared(tuple(merged.hashes)),
         failed=failed,
         never_answered=_never_answered(usable) if failed else frozenset(),
@@ -136,14 +142,15 @@ def _averaged(repeats: Sequence[Scores]) -> tuple[Scores, int]:
         item_ids = _shared(tuple(sorted({i for repeat in repeats for i in repeat.item_ids})))
     latest: dict[str, str] = {}
     for repeat in repeats:
-        latest.update(zip(repeat.item_ids, repeat.hashes or (), strict=False))
+        pairs = zip(repeat.item_ids, repeat.hashes or (), strict=False)
+        latest.update(pair for pair in pairs if pair[1])  # a blank hash is unknown, not another
     names = {name for repeat in repeats for name in repeat.columns}
     stacks: dict[str, list[Floats]] = {name: [] for name in names}
     changed: set[str] = set()
     for repeat in repeats:
         at = positions_in(item_ids, repeat.item_ids)
         pairs = zip(repeat.item_ids, repeat.hashes or (), strict=False)
-        stale = [i for i, (item_id, sha) in enumerate(pairs) if latest[item_id] != sha]
+        stale = [i for i, (item_id, sha) in enumerate(pairs) if sha and latest[item_id] != sha]
         changed.update(repeat.item_ids[i] for i in stale)
         for name, values in repeat.columns.items():
             placed = np.full(len(item_ids), np.nan)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
+from catalog.privacy import scrub
 from catalog.records import Goal, MetricSpec
 from catalog.records.arms import MetricKind
 from harness_stats import Direction
@@ -76,6 +77,6 @@ def describe(
         name=name,
         direction=direction,
         kind=kind,
-        summary=next((spec.summary for spec in specs if spec.summary), _SUMMARIES.get(name, "")),
-        details=next((spec.details for spec in specs if spec.details), ""),
+        summary=scrub(next((s.summary for s in specs if s.summary), _SUMMARIES.get(name, ""))),
+        details=scrub(next((s.details for s in specs if s.details), "")),
     )

@@ -113,6 +113,10 @@ _HOME = re.compile(
 )
 _IDS = ("measure", "carried", "runs", "targets", "authored_by", "baseline_run", "promoted_run")
 _ONE_WORD = re.compile(r"[\w.:/+@,=~-]+")
+# A host with a port, or a bare IPv4 address that is no version number.
+_SERVICE = re.compile(r"(?:localhost|\.[A-Za-z]{2,}|\d\.\d+\.\d+\.\d+):\d{2,5}(?:/|$)")
+_IPV4 = re.compile(r"\d{1,3}(?:\.\d{1,3}){3}(?:/.*)?")
+_PLACE_WORDS = ("base", "server", "address", "addr", "ip")
 _RANDOM_RUN = re.compile(r"[A-Za-z0-9]{24}")
 
 
@@ -173,9 +177,15 @@ def _safe_text(name: str, text: str) -> str:
     if name == "machine.label":
         holds_text = False
     short = len(text) <= MAX_SETTING_LENGTH and _ONE_WORD.fullmatch(text)
-    if holds_text or not short or "://" in text or _RANDOM_RUN.search(text):
+    if holds_text or not short or _is_address(words, text) or _RANDOM_RUN.search(text):
         return WITHHELD
     return scrub(text)
+
+
+def _is_address(words: list[str], text: str) -> bool:
+    named_so = "." in text and any(word in _PLACE_WORDS for word in words[-1:])
+    bare = "version" not in words and _IPV4.fullmatch(text)
+    return bool("://" in text or named_so or bare or _SERVICE.search(text))
 
 
 def _words(name: str) -> list[str]:

@@ -43,6 +43,7 @@ class Project:
         self.root, self.adapters, self.settings = root, tuple(adapters), settings
         self.name = settings.catalog.name or encodable(root.name)
         self.notes: list[Note] = []
+        self.settled: dict[tuple[str, str], Metric] = {}  # by dataset and name: as reviewed
         self._owners: dict[str, Adapter] = {}
         self._scores = BoundedCache[ArmScores](SCORES_CACHE_BYTES, lambda scores: scores.size)
         self._items = BoundedCache[tuple[Item, ...]](
@@ -121,6 +122,8 @@ class Project:
         return self._items.get(dataset_id, lambda: self.ask("listing items", read))
 
     def metric(self, dataset_id: str, name: str) -> Metric:
+        if settled := self.settled.get((dataset_id, name)):
+            return settled
         arms = sorted(self.arms_on(dataset_id), key=_recency, reverse=True)
         named = dict.fromkeys(run.goal for arm in arms for run in arm.runs)
         configured = self.settings.metrics.get(name)
@@ -157,6 +160,10 @@ class Project:
         """Damage in the files that describe the dataset, or in the goals that its runs name."""
         goals = {run.goal for arm in self.arms_on(dataset_id) for run in arm.runs} - {""}
         return [n for n in self.notes if n.dataset_id == dataset_id or n.goal_id in goals]
+
+    def notes_near(self, dataset_id: str) -> list[Note]:
+        """With those of files too broken to name a dataset, which may belong to this one."""
+        return [*self.notes_on(dataset_id), *(note for note in self.notes if not note.dataset_id)]
 
     def ask(self, doing: str, question: Callable[[], T]) -> T:
         """Call an adapter. If it raises, refuse, saying where."""

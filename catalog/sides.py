@@ -16,6 +16,7 @@ from catalog.errors import Refusal, listed
 from catalog.privacy import scrub
 from catalog.project import Project
 from catalog.records import Arm, Dataset, Goal, Item, Note, Scores
+from catalog.selection import find_dataset
 
 _LONG_NAME = 32
 
@@ -45,14 +46,13 @@ def open_sides(
     return project, [Side(reader.name, reader.originals) for reader in readers]
 
 
-def match_sides(project: Project, sides: Sequence[Side]) -> list[list[str]]:
-    """The comparisons to make: in each, one arm of every side, in the sides' order."""
+def match_sides(project: Project, sides: Sequence[Side], only: str = "") -> list[list[str]]:
+    """The comparisons to make, on every dataset or `only` one: in each, one arm of every side."""
+    datasets = [find_dataset(project.datasets, only)] if only else list(project.datasets)
     if len(sides) == 1:
-        return [
-            [arm.arm_id for arm in arms] for d in project.datasets if (arms := project.arms_on(d))
-        ]
+        return [[arm.arm_id for arm in arms] for d in datasets if (arms := project.arms_on(d))]
     matched: list[list[str]] = []
-    for dataset_id in project.datasets:
+    for dataset_id in datasets:
         here = {arm.arm_id for arm in project.arms_on(dataset_id)}
         matched += _matches([{i: a for i, a in s.arms.items() if i in here} for s in sides])
     if not matched:
@@ -65,6 +65,7 @@ def match_sides(project: Project, sides: Sequence[Side]) -> list[list[str]]:
             "different names, give --project a folder that holds both, and name the arms."
         )
     used = {arm_id for arms in matched for arm_id in arms}
+    used |= {arm.arm_id for arm in project.arms.values() if arm.dataset_id not in datasets}
     for side in sides:
         if left := [f"{a.label} on {a.dataset_id}" for i, a in side.arms.items() if i not in used]:
             text = f"not compared, having no match on the other side: {listed(left)}"

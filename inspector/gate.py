@@ -13,7 +13,9 @@ from catalog.display.verdicts import interval_text, verdict_sentence
 from catalog.errors import Refusal
 from catalog.figures.verdicts import Verdict
 from catalog.metrics import Metric
+from catalog.privacy import note_lines
 from catalog.query import Query, about
+from catalog.records.goals import DEFAULT_MARGIN
 from catalog.view import View
 from catalog.workspace import Workspace
 from inspector.comparison import query as asked
@@ -23,7 +25,6 @@ from inspector.comparison.setup import Setup, set_up
 from inspector.layout.links import recast
 
 MOST_MISSING = 0.05
-DEFAULT_MARGIN = 0.02
 Outcome = Literal["pass", "worse", "cannot tell"]
 
 
@@ -67,6 +68,7 @@ class Gate(Struct, frozen=True, kw_only=True):
 
 
 def gate(workspace: Workspace, query: GateQuery) -> Gate:
+    _check_goals(workspace, query)
     setup, metric = _comparable(workspace, query)
     base, candidate = setup.arms
     baseline = setup.columns[base.arm_id]
@@ -134,6 +136,18 @@ def gate(workspace: Workspace, query: GateQuery) -> Gate:
         test=test,
         warnings=tuple(setup.warnings),
     )
+
+
+def _check_goals(workspace: Workspace, query: GateQuery) -> None:
+    """A goal that cannot be read might have turned the outcome, and CI reads no warnings."""
+    project = workspace.project
+    lost = [n for n in project.notes if n.goal_id and n.goal_id not in project.goals]
+    if lost and not (query.metric and query.margin is not None and (query.asc or query.desc)):
+        raise Refusal(
+            f"{note_lines(lost, local=workspace.disclosure.shows_details)[0]}. A goal can set the "
+            "gate's metric, direction and margin. Mend it, or give --metric, --margin and --asc "
+            "or --desc."
+        )
 
 
 def _comparable(workspace: Workspace, query: GateQuery) -> tuple[Setup, Metric]:

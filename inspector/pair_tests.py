@@ -11,7 +11,7 @@ from catalog.view import View
 from catalog.workspace import Workspace
 from harness_stats import ALPHA
 from inspector.comparison import query as asked
-from inspector.comparison.arms import named_arms
+from inspector.comparison.arms import named_arm, named_arms
 from inspector.comparison.compute import Comparison, compare
 from inspector.comparison.query import CompareQuery
 from inspector.layout.comparison import present
@@ -73,9 +73,7 @@ def pair_test(
     a, b, family = query.a, query.b, query.family
     metric, dataset_id = query.metric, query.dataset_id
     if query.round or query.goal:
-        found = standing(
-            workspace.project, query.goal, "" if query.round == "open" else query.round
-        )
+        found = standing(workspace.project, query.goal, query.round)
         b = b or (found.starting_baseline.arm_id if found.starting_baseline else "")
         if not (found.leader and b):
             raise Refusal(
@@ -84,7 +82,7 @@ def pair_test(
             )
         metric, dataset_id = metric or found.metric, found.round.dataset_id
         if not a:  # the leader was picked for its mean, which its p must allow for
-            (rival,) = named_arms(workspace, [b], dataset_id, query.folder)[:1]
+            rival = named_arm(workspace, b, dataset_id, query.folder)
             a = found.leader.arm_id
             family = family or max(1, sum(arm is not rival for arm in found.arms))
     if not (a and b):
@@ -106,10 +104,10 @@ def family_test(
     project, a, pool = workspace.project, query.a, []
     metric, dataset_id = query.metric, query.dataset_id
     if query.round or query.goal:
-        found = standing(project, query.goal, "" if query.round == "open" else query.round)
+        found = standing(project, query.goal, query.round)
         a, pool = a or (found.leader.arm_id if found.leader else ""), found.arms
         metric, dataset_id = metric or found.metric, found.round.dataset_id
-    if not a:
+    if not a.strip(", "):
         raise Refusal("Name the arm with --a, or a round with --round. `evh arms` lists them.")
     exact = {name for arm in project.arms.values() for name in (arm.arm_id, arm.config_id)}
     by_name = "," in query.against or query.against in exact

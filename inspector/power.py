@@ -74,6 +74,8 @@ class Power(Struct, frozen=True, kw_only=True):
 
 
 def compute(workspace: Workspace | None, query: PowerQuery) -> Power:
+    if query.power <= query.alpha:
+        raise Refusal("--power must be above --alpha.")
     variance, effect, items, metric, warnings = query.variance, query.effect, query.items, None, []
     if query.runs and workspace:
         setup = set_up(workspace, recast(query, asked.CompareQuery))

@@ -16,6 +16,7 @@ from harness_stats import critical_difference, friedman
 
 MOST_BY_DEFAULT = 12
 MOST_CONFIGS = 100
+LEAST_SHARE = 0.95  # ranks compare bare means, which must cover about the same items
 FEWEST_DATASETS = 5  # with fewer, the F approximation to Friedman's test cannot be trusted
 
 
@@ -54,6 +55,7 @@ def on_dataset(
         if len(chosen) < 2:
             continue
         rival, cells = chosen.get(baseline), {}
+        fullest = max(row.scored or 0 for row in chosen.values())
         for config in (config for config in configs if config in chosen):
             row, test = chosen[config], None
             authored = any(r and r.aside == "wrote the reference" for r in (row, rival))
@@ -62,7 +64,12 @@ def on_dataset(
                     arms[row.arm], arms[rival.arm], board.metric.name, board.metric.direction
                 )
             cells[config] = Cell(
-                arm=row.arm, mean=row.mean or 0.0, complete=not row.aside, against_baseline=test
+                arm=row.arm,
+                mean=row.mean or 0.0,
+                scored=row.scored,
+                items=row.items,
+                complete=not row.aside and (row.scored or 0) >= LEAST_SHARE * fullest,
+                against_baseline=test,
             )
         return AcrossDataset(
             dataset_id=board.dataset_id,

@@ -7,7 +7,7 @@ import numpy as np
 from catalog.analysis.choosing import default_metric, preferred_metrics
 from catalog.analysis.outline import item_count
 from catalog.analysis.pairing import judge, pair
-from catalog.columns import NOT_RECORDED, Column, mean_of
+from catalog.columns import Column, mean_of
 from catalog.figures.measures import ArmMeasures, Mean
 from catalog.figures.verdicts import Verdict
 from catalog.metrics import COST, LATENCY, TOKENS_IN, TOKENS_OUT, Metric
@@ -95,13 +95,7 @@ class Bench:
     def _read(self, arm: Arm) -> ArmMeasures:
         scores = self.project.scores(arm)
         items = max(self.items, len(scores.item_ids))
-        recorded = arm.runs[-1].means
-        skipped = NOT_RECORDED if arm.how == "recorded" else ()
-        means = {
-            name: Mean(value, None, items)
-            for name, value in recorded.items()
-            if name not in skipped
-        }
+        means = {name: Mean(value, None, items) for name, value in scores.recorded.items()}
         for name, values in scores.columns.items():
             scored = values[~np.isnan(values)]
             means[name] = Mean(mean_of(scored), len(scored), items)

@@ -16,9 +16,8 @@ from catalog.figures.decisions import Decision, Entrant, Placing, Step
 from catalog.figures.outline import Against
 from catalog.figures.verdicts import Verdict
 from catalog.records import Axis, Goal
+from catalog.records.goals import DEFAULT_MARGIN
 from harness_stats import IDENTICAL, WORSE
-
-DEFAULT_MARGIN = 0.02
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 
 from catalog.figures.contents import DeploySheet, ProductionCheck
 from catalog.privacy import MASK, WITHHELD, safe_conditions, safe_settings, safe_value, scrub
@@ -20,6 +21,9 @@ def deploy_sheet(
     project: Project, arm: Arm, promotion: Baseline | None, capture_id: str = ""
 ) -> DeploySheet:
     run = next((r for r in arm.runs if promotion and r.run_id == promotion.run_id), arm.runs[-1])
+    if run.params is not None and run.params != arm.params:  # the config has changed since
+        model, provider = (str(run.params.get(key) or "") for key in ("model", "provider"))
+        arm = replace(arm, params=run.params, model=model, provider=provider)
     conditions = safe_conditions(run.conditions)
     observed = project.ask("reading call metadata", lambda: _observed(project, arm, run.run_id))
     declared = _under("settings.declared.", run.conditions) | _under(

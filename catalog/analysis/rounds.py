@@ -28,6 +28,7 @@ class Standing:
 
 def standing(project: Project, goal_id: str = "", round_id: str = "") -> Standing:
     """With no goal, the only one that fits; with no round, the open one, else the last."""
+    round_id = "" if round_id == "open" else round_id
     found = find_round(project.rounds, project.goals, goal_id, round_id)
     if found.dataset_id not in project.datasets:
         raise Refusal(f"Round {found.round_id} is on {found.dataset_id}, which has no runs here.")

@@ -8,7 +8,9 @@ from catalog.metrics import Metric
 class Cell(Struct, frozen=True, kw_only=True):
     arm: str
     mean: float
-    complete: bool  # ranked on its leaderboard: not the author, and not a partial run
+    scored: int | None
+    items: int
+    complete: bool  # not the author, and scored on nearly as many items as the fullest
     against_baseline: Verdict | None = None
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 
-from catalog.analysis.store import input_hashes, is_built_in
+from catalog.analysis.store import digest_of, input_hashes, is_built_in
 from catalog.privacy import scrub
 from catalog.project import Project
 from catalog.records import Arm
@@ -11,7 +11,9 @@ from catalog.records import Arm
 def arm_inputs(project: Project, arm: Arm) -> dict[str, str | None]:
     """A project's own adapter could read anything, so the scores that it gives are hashed too."""
     hashes = {scrub(name): sha256 for name, sha256 in input_hashes(project, arm).items()}
-    if not (hashes and is_built_in(project.adapter_of(arm))):
+    if columns := project.settings.columns:  # they decide which of a table's bytes are scores
+        hashes["(columns)"] = digest_of(repr(sorted(columns.items())))
+    if not (arm.runs[-1].files and is_built_in(project.adapter_of(arm))):
         scores = project.scores(arm)
         digest = hashlib.sha256(ascii((scores.item_ids, scores.hashes, *scores.columns)).encode())
         for values in scores.columns.values():

@@ -10,7 +10,7 @@ from catalog.analysis.live import LiveCatalog
 from catalog.disclosure import Disclosure
 from catalog.errors import Refusal
 from catalog.figures.across import Across
-from catalog.figures.catalog import Figures, ProjectFigures
+from catalog.figures.catalog import Figures
 from catalog.figures.contents import Contents
 from catalog.figures.measures import Measures
 from catalog.figures.outline import Outline, Promotion
@@ -20,7 +20,7 @@ from catalog.publishing.inputs import arm_inputs
 from catalog.publishing.invariants import check, is_cleared
 from catalog.publishing.manifest import FOLDER, PROJECT_FILE, ProjectPart
 from catalog.publishing.revisions import Manifests, Repository
-from catalog.records import Dataset
+from catalog.records import Dataset, Goal
 from catalog.workspace import Workspace
 
 
@@ -45,6 +45,8 @@ def public_workspace(project: Project, disclosure: Disclosure) -> Workspace:
             }
     part = project_part(cleared)
     narrowed = _as_reviewed(project.only(arm_ids), figures, part)
+    if part is None:
+        narrowed.goals = _goals_behind(figures, project_part(manifests))
     catalog = ReviewedCatalog(narrowed, figures, part, all(one.holds for one in check(manifests)))
     return Workspace(narrowed, replace(disclosure, reviewed=True), catalog)
 
@@ -52,7 +54,10 @@ def public_workspace(project: Project, disclosure: Disclosure) -> Workspace:
 def _as_reviewed(
     project: Project, figures: dict[str, Figures], part: ProjectPart | None
 ) -> Project:
-    """Goals, rounds and promotions steer a comparison, so the reviewed ones stand in."""
+    """Metrics, goals, rounds and promotions steer a comparison, so the reviewed ones stand in."""
+    project.settled = {
+        (i, name): metric for i in figures for name, metric in figures[i].measures.metrics.items()
+    }
     project.datasets = {i: _as_open_as(figures[i], project.datasets[i]) for i in sorted(figures)}
     used = {arm.config_id for arm in project.arms.values()}
     project.configs = {i: config for i, config in project.configs.items() if i in used}
@@ -63,6 +68,12 @@ def _as_reviewed(
     project.references = {r.reference_id: r for outline in outlines for r in outline.references}
     project.captures, project.judge_spend, project.notes, project.picks = {}, [], [], []
     return project
+
+
+def _goals_behind(figures: dict[str, Figures], waiting: ProjectPart | None) -> dict[str, Goal]:
+    """While project.json waits, its goals are not shown, but still steer the reviewed datasets."""
+    used = {one.goal_id for own in figures.values() for one in own.measures.decisions}
+    return {i: goal for i, goal in waiting.project.goals.items() if i in used} if waiting else {}
 
 
 def _as_open_as(reviewed: Figures, dataset: Dataset) -> Dataset:
@@ -84,7 +95,7 @@ class ReviewedCatalog(LiveCatalog):
         complete = whole and part and set(part.project.dataset_ids) == figures.keys()
         self._across = part.across if part and complete else None
         self._whole = whole
-        own: ProjectFigures = part.project if part else structs.replace(self.project, notice="")
+        own = part.project if part else structs.replace(self.project, notice="", goals={})
         self.project = structs.replace(
             own,
             dataset_ids=tuple(source.datasets),
@@ -118,7 +129,8 @@ class ReviewedCatalog(LiveCatalog):
     def measures(self, dataset_id: str) -> Measures:
         if self._whole and not self._withheld[dataset_id]:
             return self._figures[dataset_id].measures
-        return super().measures(dataset_id)
+        measures = super().measures(dataset_id)
+        return measures if self.project.goals else structs.replace(measures, decisions=())
 
     def across(self, configs: Sequence[str] = (), baseline: str = "") -> Across:
         if self._across and not (configs or baseline or any(self._withheld.values())):

@@ -45,6 +45,7 @@ class Run:
     # Dotted names. `scorer.*`, `reference.sha256`, `data.items_sha256`, `deployment.*` and
     # `machine.*` raise warnings when they differ; `settings.*` and any others are only listed.
     conditions: Mapping[str, str] = field(default_factory=dict)
+    params: Mapping[str, object] | None = None  # default: the arm's
     files: tuple[str, ...] = ()  # every file that its numbers come from, from the project's root
 
 

@@ -2,6 +2,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 Strategy = Literal["balanced", "quality_first", "frugal"]
+DEFAULT_MARGIN = 0.02  # of the mean to stay level with
+
 Stat = Literal["mean", "p50", "p95"]
 
 

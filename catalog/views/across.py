@@ -31,6 +31,7 @@ from catalog.display.verdicts import METHOD, tone_of, verdict_columns
 from catalog.errors import Refusal, unknown
 from catalog.figures.across import Across, AcrossDataset, Cell, Ranking
 from catalog.figures.catalog import Catalog
+from catalog.figures.measures import Mean
 from catalog.query import Query, about
 from catalog.selection import split_names
 from catalog.view import View, from_figures
@@ -109,14 +110,18 @@ def _grid(result: Across) -> Table[AcrossDataset]:
     def column(config: str) -> Column[AcrossDataset]:
         def cell(row: AcrossDataset) -> Inline:
             found = row.cells.get(config)
-            if found is None or (test := found.against_baseline) is None:
-                return Link(names.number(found.mean), Target("arm", found.arm)) if found else None
+            if found is None:
+                return None
+            if (test := found.against_baseline) is None:
+                mean = names.mean_cell(Mean(found.mean, found.scored, found.items))
+                return Link(mean, Target("arm", found.arm))
             words = Tag(test.verdict.removeprefix("significant: "), tone_of(test.verdict))
             target = names.inspector([found.arm], baseline=test.against, metric=row.metric.name)
             return [
                 Number(test.delta, numbers.delta(test.delta)),
                 " ",
                 Link(words, target, title="See its items"),
+                Muted(f" ({test.n:,} of {found.items:,} items)") if test.n < found.items else None,
             ]
 
         return Column(

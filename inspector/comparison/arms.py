@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from catalog.errors import Refusal, listed
+from catalog.errors import Refusal, listed, quoted
 from catalog.records import Arm
 from catalog.selection import find_arms, find_dataset
 from catalog.workspace import Workspace
@@ -20,6 +20,13 @@ def named_arms(
         else project.arms.values()
     )
     return checked(workspace, find_arms(among, names, folder=folder))
+
+
+def named_arm(workspace: Workspace, name: str, dataset_id: str = "", folder: str = "") -> Arm:
+    arms = named_arms(workspace, [name], dataset_id, folder)
+    if len(arms) != 1:
+        raise Refusal(f"{quoted(name)} must name one arm. `evh arms` lists them.")
+    return arms[0]
 
 
 def checked(workspace: Workspace, arms: list[Arm]) -> list[Arm]:
@@ -44,9 +51,7 @@ def chosen_arms(workspace: Workspace, query: CompareQuery) -> tuple[list[Arm], A
     if query.round or query.goal:
         from catalog.analysis.rounds import standing  # most comparisons name no round
 
-        found = standing(
-            workspace.project, query.goal, "" if query.round == "open" else query.round
-        )
+        found = standing(workspace.project, query.goal, query.round)
         if found.leader is None:
             raise Refusal(f"Round {found.round.round_id} has no scored arm in play.")
         names = [*(arm.arm_id for arm in found.arms), *names]

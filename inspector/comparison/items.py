@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 import harness_stats as stats
 from catalog.analysis.pairing import aligned
 from catalog.columns import Column
+from catalog.errors import Refusal
 from catalog.records import Arm
 from catalog.records.scores import Floats, as_number
 from catalog.selection import find_arm
@@ -82,6 +83,8 @@ class Ordered:
 
 def ordered(setup: Setup, query: CompareQuery, kept: set[str] | None) -> Ordered:
     baseline, tested = setup.columns[setup.baseline.arm_id], setup.tested
+    if query.focus and not tested:
+        raise Refusal("--focus names one of the arms tested against the baseline, and none is.")
     focus = find_arm(tested, query.focus) if query.focus else next(iter(tested), None)
     deltas = np.full(len(baseline.values), np.nan)
     if focus:

@@ -1,5 +1,6 @@
 """What a comparison is of: its arms, metric and baseline, and who is set aside."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -8,7 +9,7 @@ from msgspec import structs
 from catalog.analysis.choosing import default_metric, preferred_metrics, promoted_among
 from catalog.analysis.conditions import condition_warnings
 from catalog.analysis.outline import short_labels
-from catalog.columns import NOT_RECORDED, Column
+from catalog.columns import Column
 from catalog.errors import Refusal, listed, unknown
 from catalog.metrics import Metric
 from catalog.privacy import note_lines
@@ -28,6 +29,7 @@ class Setup:
     metric: Metric | None = None
     metrics: list[str] = field(default_factory=list)  # with per-item values
     columns: dict[str, Column] = field(default_factory=dict)  # of the arms tested, baseline first
+    recorded: dict[str, Mapping[str, float]] = field(default_factory=dict)  # means with no rows
     averages: dict[str, float] = field(default_factory=dict)  # of those with a recorded mean only
     state: str = "compared"
     warnings: list[str] = field(default_factory=list)
@@ -52,9 +54,10 @@ def set_up(workspace: Workspace, query: CompareQuery) -> Setup:
     name = query.metric or measure
     held, kept = _read(setup, [name] if name else preferred_metrics(project, arms))
     setup.metrics = sorted({metric for own in held.values() for metric in own})
-    recorded = [_recorded(arm) for arm in arms]
-    if name and name not in setup.metrics and not any(name in own for own in recorded):
-        raise unknown("metric", name, {*setup.metrics, *(m for own in recorded for m in own)})
+    recorded = list(setup.recorded.values())
+    known = {*setup.metrics, *(metric for arm in arms for metric in arm.runs[-1].means)}
+    if name and name not in known:
+        raise unknown("metric", name, known)
     if not name:
         among = held[setup.baseline.arm_id] if asked else ()
         name = default_metric(project, arms, held.values(), among) or ""
@@ -82,11 +85,6 @@ def set_up(workspace: Workspace, query: CompareQuery) -> Setup:
     return setup
 
 
-def _recorded(arm: Arm) -> dict[str, float]:
-    skipped = NOT_RECORDED if arm.how == "recorded" else ()
-    return {name: mean for name, mean in arm.runs[-1].means.items() if name not in skipped}
-
-
 def _read(
     setup: Setup, likely: list[str]
 ) -> tuple[dict[str, list[str]], dict[tuple[str, str], Column | None]]:
@@ -99,10 +97,11 @@ def _read(
         held[arm.arm_id] = [
             name for name, values in scores.columns.items() if not np.isnan(values).all()
         ]
+        setup.recorded[arm.arm_id] = scores.recorded
         kept |= {(arm.arm_id, name): scores.column(name) for name in likely}
         for note in note_lines((*arm.notes, *scores.notes), local=local):
             owners.setdefault(note, []).append(setup.labels[arm.arm_id])
-    setup.warnings += note_lines(project.notes_on(setup.dataset_id), local=local)
+    setup.warnings += note_lines(project.notes_near(setup.dataset_id), local=local)
     setup.warnings += (f"{listed(labels, 3)}: {note}" for note, labels in owners.items())
     return held, kept
 
@@ -126,7 +125,7 @@ def _place(setup: Setup, arm: Arm, metric: Metric, per_item: bool, column: Colum
         )
     elif per_item and (column := column or setup.workspace.project.scores(arm).column(metric.name)):
         setup.columns[arm.arm_id] = column
-    elif (mean := _recorded(arm).get(metric.name)) is not None:
+    elif (mean := setup.recorded[arm.arm_id].get(metric.name)) is not None:
         setup.averages[arm.arm_id] = mean
     else:
         setup.warnings.append(f"{label} has no score on {metric.name}.")

@@ -1,7 +1,7 @@
 """What the comparing commands share: result files as sides, and formats to send."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -34,7 +34,8 @@ class ComparingCommand(ViewCommand):
             project, sides = open_sides(
                 paths, adapter=options["adapter"] or "", home=home if home.is_dir() else None
             )
-            return self._workspace(project, options), match_sides(project, sides)
+            matched = match_sides(project, sides, options.get("dataset_id") or "")
+            return self._workspace(project, options), matched
         if paths and any(map(Path.is_file, paths)):
             absent = next(name for name in names if Path(name) not in paths)
             raise Refusal(
@@ -60,14 +61,17 @@ class ComparingCommand(ViewCommand):
         results: Sequence[Any],
         documents: Sequence[Document],
         options: Options,
+        overall: Mapping[str, object] | None = None,
     ) -> None:
+        """`overall` is what several results come to."""
         form, notice = options.get("format"), workspace.project.settings.catalog.notice
         documents = [
             replace(d, blocks=[*d.blocks, Paragraph(Muted(notice) if notice else None)])
             for d in documents
         ]
         if options["json"]:
-            self.print_json(results[0] if len(results) == 1 else {"comparisons": results})
+            alone = len(results) == 1 and not overall
+            self.print_json(results[0] if alone else {**(overall or {}), "comparisons": results})
         elif form in ("markdown", "html"):
             self.stdout.write((as_html if form == "html" else as_markdown)(documents), ending="")
         else:

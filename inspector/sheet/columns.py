@@ -10,7 +10,7 @@ from catalog.project import Project
 from catalog.records import Arm
 from catalog.selection import find_dataset, holder, split_names
 from catalog.workspace import Workspace
-from inspector.comparison.arms import checked, named_arms
+from inspector.comparison.arms import checked, named_arm, named_arms
 from inspector.sheet.query import SheetQuery
 
 _BY_DEFAULT = 6
@@ -51,7 +51,7 @@ def columns_of(workspace: Workspace, query: SheetQuery) -> list[SheetColumn]:
             runs = tuple(run for run in arm.runs if run.run_id == name)
             columns[name] = SheetColumn(name, name, replace(arm, runs=runs))
         else:
-            (arm,) = named_arms(workspace, [name], dataset_id)
+            arm = named_arm(workspace, name, dataset_id)
             columns[arm.arm_id] = SheetColumn(arm.arm_id, labels[arm.arm_id], arm)
     return list(columns.values())
 

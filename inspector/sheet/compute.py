@@ -92,7 +92,7 @@ def sheet(workspace: Workspace, query: SheetQuery, *, whole: bool = False) -> Sh
     return Sheet(
         dataset_id=dataset_id,
         metric=metric.name if metric else None,
-        warnings=note_lines((*project.notes_on(dataset_id), *notes), local=True),
+        warnings=note_lines((*project.notes_near(dataset_id), *notes), local=True),
         columns={column.name: column.label for column in columns},
         arms=tuple(dict.fromkeys(column.arm.arm_id for column in columns)),
         counts={

@@ -56,3 +56,11 @@ def test_two_versions_of_a_dataset_are_ranked_as_one(tmp_path):
         for config in "ab":
             on(tmp_path, dataset, config, [(config == "a" and 1.0) or 0.0] * 2)
     assert result("across", "--project", tmp_path)["ranking"]["datasets"] == ["other", "v2"]
+
+
+def test_a_mean_over_the_easy_half_of_the_items_is_not_ranked(tmp_path):
+    for dataset in "de":
+        on(tmp_path, dataset, "a", [1] * 10 + [0] * 10)
+        on(tmp_path, dataset, "b", [1] * 9 + [0] + [None] * 10)
+    found = result("across", "--project", tmp_path)
+    assert (found["ranking"], found["datasets"][0]["cells"]["b"]["scored"]) == (None, 10)

@@ -342,3 +342,29 @@ def test_piped_json_is_utf8_in_any_locale(tmp_path):
         [*EVH, "arms", "--json", "--project", tmp_path], env=ascii_only
     )
     assert json.loads(printed)["result"]["arms"][0]["config_id"] == "café 测试"
+
+
+@pytest.mark.parametrize("words", [["inspect"], ["inspect", "--sheet"], ["power"]])
+def test_a_file_too_broken_to_name_its_dataset_is_noted_on_every_comparison(tmp_path, words):
+    write_run(tmp_path, "a", [1, 0, 0]), write_run(tmp_path, "b", [1, 1, 0])
+    write(tmp_path / "data/goals/g.yaml", "{")
+    assert "g.yaml" in " ".join(result(*words, "--runs", "a,b", "--project", tmp_path)["warnings"])
+
+
+def test_a_recorded_mean_does_not_stand_in_for_rows_that_are_all_unscored(tmp_path):
+    write_run(tmp_path, "a", [1, 0]), write_run(tmp_path, "b", [None] * 2, recorded={"score": 0})
+    assert not result("inspect", "--runs", "a,b", "--project", tmp_path)["averages"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "family-test --a ,",
+        "inspect --runs a --focus a",
+        "power --variance 1 --effect 1 --alpha 0.5 --power 0.5",
+    ],
+)
+def test_flags_that_cannot_be_met_are_refused_by_name(tmp_path, line):
+    write_run(tmp_path, "a", [1, 0])
+    outcome = evh(*line.split(), "--project", tmp_path)
+    assert (outcome.code, line.split()[-2] in outcome.said) == (1, True)

@@ -9,7 +9,7 @@ import pytest
 
 from catalog.project import Project
 from tests.support.commands import EVH, evh, result
-from tests.support.projects import lines, write, write_goal, write_run
+from tests.support.projects import lines, promote, write, write_goal, write_run
 
 LATER = "2026-03-02T10:00:00Z"
 
@@ -199,3 +199,11 @@ def test_days_are_utc_whatever_the_zone(tmp_path, zone):
     assert {run["created_at"] for run in json.loads(done.stdout)["result"]["runs"]} == {
         "2026-03-01T23:30:00Z"
     }
+
+
+def test_the_deploy_sheet_gives_the_settings_of_the_promoted_run(tmp_path):
+    promote(tmp_path, write_run(tmp_path, "a", [1], params={"model": "first", "temperature": 0}))
+    write_run(tmp_path, "a", [0], at=LATER, params={"model": "second", "temperature": 1.5})
+    said = evh("deploy-sheet", "--config", "a", "--project", tmp_path).said
+    assert ("model=first, temperature=0" in said, "second" in said) == (True, False)
+    assert "differ in settings" in evh("arms", "--project", tmp_path).said

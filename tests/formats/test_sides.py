@@ -1,14 +1,10 @@
 """Paths on the command line."""
 
 import shlex
-from urllib.error import HTTPError
-from urllib.parse import urlencode
-from urllib.request import urlopen
-
-import pytest
 
 from tests.formats.writers import inspect_log, promptfoo_export, table_text, write_log, write_run
-from tests.support.commands import evh, result, serving
+from tests.support.api import get
+from tests.support.commands import evh, result, serving, strict_json
 from tests.support.projects import write, write_goal
 
 ALL, NONE = [1] * 8, [0] * 8
@@ -87,7 +83,24 @@ def test_a_candidates_folder_brings_no_code(tmp_path):
 def test_a_path_means_nothing_over_http(tmp_path):
     write_run("eval", tmp_path / "logs", "m", ALL)
     outside = [write_run("eval", tmp_path / side, "other", ALL) for side in ("main", "pr")]
-    with serving(tmp_path / "logs") as url, pytest.raises(HTTPError) as refused:
-        urlopen(f"{url}api/compare?{urlencode([('runs', path) for path in outside])}")
-    with refused.value as response:
-        assert b"Unknown arm" in response.read()
+    with serving(tmp_path / "logs") as url:
+        assert "Unknown arm" in get(url, "api/compare", runs=list(map(str, outside))).text
+
+
+def test_what_the_gate_prints_first_is_what_it_exits_with(tmp_path):
+    main = write(tmp_path / "main.csv", table_text({"a": ALL, "b": ALL, "c": ALL}))
+    pr = write(tmp_path / "pr.csv", table_text({"a": ALL, "d": ALL}))
+    found = strict_json(gate(main, pr, "--json").out)["result"]
+    assert (found["outcome"], found["exit_code"]) == ("cannot tell", 4)
+    comment = gate(main, pr, "--format", "markdown").out
+    assert comment.index("CANNOT TELL") < comment.index("PASS")
+
+
+def test_paths_keep_to_the_baseline_and_the_dataset_that_are_asked_for(tmp_path):
+    path = write(tmp_path / "t.csv", table_text({"a": NONE, "b": ALL}))
+    assert result("inspect", path, "--baseline", "b")["rows"][0]["losses"] == 8
+    assert "Unknown arm" in evh("inspect", path, "--baseline", "z").err
+    rows = "id,dataset,arm,score\n" + "".join(f"{i},x,m,1\n" for i in range(8))
+    main = write(tmp_path / "main.csv", rows + "0,y,m,1\n0,z,m,1\n")
+    pr = write(tmp_path / "pr.csv", rows + "0,y,m,0\n")
+    assert (gate(main, pr).code, gate(main, pr, "--dataset-id", "x").code) == (4, 0)

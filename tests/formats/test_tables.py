@@ -129,3 +129,47 @@ def test_the_default_metric_is_a_quality_and_odd_cells_are_remarked_on(tmp_path)
     )
     assert result("leaderboard", "--project", tmp_path)["boards"][0]["metric"]["name"] == "bleu"
     assert all(words in remarks(tmp_path) for words in ("differ only in case", "words or units"))
+
+
+def rows_of(header, row):
+    return header + "\n" + "".join(row(arm, i) + "\n" for arm in "ab" for i in range(12))
+
+
+@pytest.mark.parametrize("column", ["answer", "label", "gold_label", "y_pred", "id", "seed"])
+def test_numbers_that_are_answers_or_ids_are_no_scores(tmp_path, column):
+    header = f"item_id,arm,run,{column},output,f1"
+    write(tmp_path / "t.csv", rows_of(header, lambda arm, i: f"q{i},{arm},1,{7000 + i},x,0.5"))
+    assert means(tmp_path) == {"a": {"f1": 0.5}, "b": {"f1": 0.5}}
+
+
+def test_a_label_is_a_score_only_where_the_config_says_so(tmp_path):
+    write(tmp_path / "t.csv", "id,arm,label\n1,a,1\n2,a,0\n")
+    assert "label may hold answers" in evh("arms", "--project", tmp_path / "t.csv").said
+    write(tmp_path / "config.yaml", {"columns": {"scores": ["label"]}})
+    assert means(tmp_path) == {"a": {"label": 0.5}}
+
+
+def test_a_column_in_which_no_arm_differs_is_not_the_default_metric(tmp_path):
+    text = rows_of("id,arm,age,fluency", lambda arm, i: f"{i},{arm},{30 + i},{int(arm == 'b')}")
+    write(tmp_path / "t.csv", text)
+    assert compare(tmp_path, "a", "b")["metric"] == "fluency"
+    assert "age is read as a score, but no arm differs" in remarks(tmp_path)
+
+
+def test_a_system_prompt_is_no_arms_name_and_a_question_no_id(tmp_path):
+    for name, score in (("old", 0), ("new", 1)):
+        rows = (f"Is case {i} urgent?,You are a triage agent.,{score}\n" for i in range(6))
+        write(tmp_path / f"{name}.csv", "item,system,score\n" + "".join(rows))
+    found = compare(tmp_path, "old", "new")
+    assert (found["rows"][0]["wins"], "urgent" in repr(found), "triage" in repr(found)) == (6, 0, 0)
+
+
+def test_files_that_are_averaged_for_want_of_a_datasets_name_say_so(tmp_path):
+    for name in ("maths", "law"):
+        write(tmp_path / f"{name}.csv", "id,model,score\n1,a,1\n2,a,0\n")
+    assert "law.csv, maths.csv are averaged as repeats" in remarks(tmp_path)
+
+
+def test_an_input_that_only_the_first_repeat_gives_is_no_changed_item(tmp_path):
+    write(tmp_path / "t.csv", "id,arm,repeat,input,score\n1,a,1,why,1\n1,a,2,,0\n")
+    assert means(tmp_path) == {"a": {"score": 0.5}}

@@ -100,3 +100,13 @@ def test_markdown_keeps_the_exit_code(tmp_path):
     words = ("--baseline", "a", "--candidate", "b", "--format", "markdown")
     outcome = evh("gate", "--project", tmp_path, *words)
     assert (outcome.code, "\nWORSE. The candidate" in outcome.out) == (3, True)
+
+
+def test_a_broken_goal_never_turns_the_outcome(tmp_path):
+    low, high = [0.1] * 20, [0.5] * 20
+    write_goal(tmp_path, direction="lower")
+    assert gate(tmp_path, low, high)[0] == 3
+    write_goal(tmp_path, direction="lower", axes={"quality": {"margin": "2%"}})
+    code, said = gate(tmp_path, low, high)
+    assert (code, "data/goals/g.yaml" in said) == (1, True)
+    assert gate(tmp_path, low, high, "--metric", "score", "--margin", "0", "--asc")[0] == 3

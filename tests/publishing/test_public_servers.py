@@ -80,10 +80,49 @@ def test_every_tool_answers_from_what_is_left_when_a_part_is_held_back(
     tools = Tools(lambda: workspace, workspace.disclosure)
     names = set(tools.views) - ({"rounds"} if held_back != "a run" else set())
     calls = [(name, ARGUMENTS.get(name, {})) for name in sorted(names)]
-    calls += [("goals", {"goal": goal}) for goal in workspace.project.goals]
+    calls += [("goals", {"goal": goal}) for goal in workspace.catalog.project.goals]
     calls += [("datasets", {"dataset_id": dataset}) for dataset in workspace.project.datasets]
     calls += [("arms", {"arm": arm}) for arm in workspace.project.arms]
     said = repr([tools.call(*call) for call in calls])
     gone = {"project.json": "Route e", "a run": "runs/chat_intents/tarnwick_medium"}
     assert gone.get(held_back, "runs/email_intents_v2/") not in said
     assert "runs/chat_intents/quillon_large" in said
+
+
+def asked(root, name, **arguments):
+    workspace = public_workspace(Project.open(root), Disclosure(local=False))
+    return Tools(lambda: workspace, workspace.disclosure).call(name, arguments)["result"]
+
+
+def test_an_unreviewed_edit_of_the_settings_turns_no_verdict(tmp_path):
+    write_run(tmp_path, "a", [0.1] * 20), write_run(tmp_path, "b", [0.5] * 20)
+    write(tmp_path / "config.yaml", {"metrics": {"score": {"direction": "lower"}}})
+    publish(tmp_path)
+    write(tmp_path / "config.yaml", {"metrics": {"score": {"description": "Unreviewed words"}}})
+    found = asked(tmp_path, "inspect", runs=["a", "b"])
+    assert found["rows"][0]["verdict"] == "significant: worse"
+    assert "Unreviewed words" not in repr(found)
+
+
+def test_goals_still_steer_reviewed_datasets_while_the_projects_manifest_waits(tmp_path):
+    for name, loss in (("a", 0.1), ("b", 0.5)):
+        write_run(tmp_path, name, [{"score": 1 - loss / 2, "drift": loss}] * 20)
+    write_goal(tmp_path, measure="drift", direction="lower", axes={"quality": {"margin": 0.45}})
+    publish(tmp_path)
+    write_run(tmp_path, "c", [1], dataset="other")
+    result("manifest", "--project", tmp_path)
+    commit(tmp_path)
+    found = asked(tmp_path, "inspect", runs=["a", "b"])
+    assert (found["metric"], found["rows"][0]["verdict"]) == ("drift", "significant: worse")
+    assert asked(tmp_path, "leaderboard")["boards"][0]["leader"] == "runs/d/a"
+    assert asked(tmp_path, "gate", baseline="a", candidate="b")["margin"] == 0.45
+    assert asked(tmp_path, "goals")["goals"] == []
+
+
+def test_a_table_read_by_other_columns_than_at_its_review_is_not_served(tmp_path):
+    write(tmp_path / "t.csv", "id,arm,score,age\n1,a,1,31\n2,a,0,47\n")
+    write(tmp_path / "config.yaml", {"columns": {"fields": ["age"]}})
+    publish(tmp_path)
+    assert len(served(tmp_path)) == 1
+    (tmp_path / "config.yaml").unlink()
+    assert served(tmp_path) == []

@@ -253,3 +253,11 @@ def test_build_options_reach_the_pages(tmp_path):
     )
     assert [name for name in files if b"Our evals" in files[name]] == ["index.html"]
     assert evh("catalog", "--project", root, "--link", "x=javascript:alert(1)").code == 1
+
+
+def test_a_rebuild_does_not_keep_a_spelling_from_a_table_that_is_gone(tmp_path):
+    for name, header in (("x", "F1"), ("y", "f1")):
+        write(tmp_path / f"p/{name}.csv", f"id,arm,score,{header}\n1,a,1,1\n1,b,0,1\n")
+    assert "metrics/f1.html" not in built(tmp_path / "p", tmp_path / "out")
+    (tmp_path / "p/x.csv").unlink()
+    assert "metrics/f1.html" in built(tmp_path / "p", tmp_path / "out")

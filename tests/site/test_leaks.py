@@ -4,7 +4,7 @@ import pytest
 
 from catalog.privacy import MASK, WITHHELD, safe_settings, scrub
 from tests.support.markers import MARK, marked
-from tests.support.projects import write, write_dataset, write_labels
+from tests.support.projects import write, write_dataset, write_labels, write_run
 from tests.support.reviews import commit
 from tests.support.sites import built
 
@@ -78,3 +78,16 @@ def test_free_text_loses_addresses_keys_and_home_folders():
     text = r"ask a.b@example.org, C:\Users\someone\x, /Users/someone/y, Bearer abcdefghijklmnop"
     assert scrub(text) == rf"ask (address), ~\x, ~/y, {MASK}"
     assert scrub("scores/abc@gold.set_one/metrics.json") == "scores/abc@gold.set_one/metrics.json"
+
+
+def test_a_metrics_description_is_scrubbed_like_any_other_prose(tmp_path):
+    words = f"Ask {MARK}@example.org, with the key sk-{MARK}0123456789"
+    write_run(tmp_path / "p", "a", [1, 0], metric_descriptions={"score": words})
+    files = built(tmp_path / "p", tmp_path / "out")
+    assert (leaks(files), b"Ask (address)" in files["metrics.html"]) == ([], True)
+
+
+def test_a_services_address_is_withheld_and_a_models_name_is_not():
+    hidden = {"api_base": "10.2.3.4", "server": "llm.corp", "via": "llm.corp:8000/v1"}
+    shown = {"base_model": "llama3.1:70b", "model": "x.y-v2:1", "cuda_version": "12.1.0.4"}
+    assert safe_settings(hidden | shown) == dict.fromkeys(hidden, WITHHELD) | shown

@@ -197,6 +197,8 @@ def _notes(
         for name, value in run.run.conditions.items()
         if name.startswith(_MUST_MATCH) and latest.run.conditions.get(name, value) != value
     }
+    if any(run.record.params and run.record.params != latest.record.params for run in kept):
+        differing.add("settings")
     if differing:
         names = sorted({"settings" if name.startswith("settings.") else name for name in differing})
         text = f"its repeats are averaged although they differ in {listed(names)}"

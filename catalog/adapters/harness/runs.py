@@ -183,6 +183,7 @@ class RunListing:
             goal=record.goal,
             round=record.round,
             conditions=conditions_of(record.fingerprint, record.derived, record.build),
+            params=record.params,
             files=tuple(map(self._files.name, [*sources, rows] if has_rows else sources)),
         )
         derived_kind = "" if measured else str(dig(record.derived, "kind") or "")

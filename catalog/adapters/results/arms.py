@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from catalog.adapters.results.files import ResultFiles
 from catalog.adapters.results.naming import Identity, label
 from catalog.adapters.results.records import Result
+from catalog.errors import listed
 from catalog.metrics import COST, TOKENS_IN, TOKENS_OUT
 from catalog.records import Arm, Note, Run
 
@@ -35,17 +36,17 @@ def list_arms(files: ResultFiles, results: Iterable[Result]) -> dict[str, Listed
     rivals: dict[tuple[str, str], list[Identity]] = defaultdict(list)
     for arm_id, identity in identities.items():
         rivals[groups[arm_id][0].dataset_id, identity.model].append(identity)
-    listed = {}
+    arms = {}
     for alike in rivals.values():
         configs = Counter(identity.config_id for identity in alike)
         for identity in alike:
             # Two prompts under one config id would leave `across` to pick one of them unseen.
             shared = configs[identity.config_id] > 1
             config_id = identity.arm_id.rpartition("/")[2] if shared else identity.config_id
-            listed[identity.arm_id] = _arm(
+            arms[identity.arm_id] = _arm(
                 files, identity, config_id, label(identity, alike), groups[identity.arm_id]
             )
-    return listed
+    return arms
 
 
 def _arm(
@@ -66,6 +67,13 @@ def _arm(
         else:
             notes.append(files.remark(result.paths[0], "left out: a later log retries this run"))
     latest = kept[-1]
+    unnamed = {files.name(r.paths[0]) for r in kept if r.keeps_name and not r.dataset_is_named}
+    if len(unnamed) > 1:
+        text = (
+            f"{listed(sorted(unnamed), 3)} are averaged as repeats; if they are different "
+            "benchmarks, give them a `dataset` column or a folder each"
+        )
+        notes.append(Note(text, damage=False))
     arm = Arm(
         arm_id=identity.arm_id,
         dataset_id=latest.dataset_id,

@@ -25,12 +25,36 @@ USUAL_NAMES = {
     "arm": ("arm", "arm_id", "config_id", "model", "model_name", "model_id", "system", "variant"),
     "dataset": ("dataset", "dataset_id", "dataset_name", "benchmark"),
     "input": ("input", "question", "query", "prompt"),
-    "output": ("output", "response", "prediction", "completion", "answer"),
-    "reference": ("reference", "target", "expected", "expected_output", "gold", "ground_truth"),
+    "output": (
+        "output",
+        "response",
+        "prediction",
+        "completion",
+        "predicted",
+        "pred",
+        "y_pred",
+        "answer",
+    ),
+    "reference": (
+        "reference",
+        "target",
+        "expected",
+        "expected_output",
+        "gold",
+        "ground_truth",
+        "expected_answer",
+        "reference_answer",
+        "gold_answer",
+        "gold_label",
+        "true_label",
+        "y_true",
+    ),
     "repeat": ("repeat", "epoch", "trial", "run", "run_id", "seed"),
     "error": ("error", "error_message", "exception"),
     "date": ("created_at", "timestamp", "date"),
 }
+# These may hold the right answer, the arm's, or a grade, so they are never taken for a score.
+UNCLEAR = ("label", "labels", "correct_answer", "predicted_label", "extracted_answer")
 LISTS = ("scores", "fields")
 HEADLINES = ("score", "correct", "is_correct", "accuracy", "acc", "pass", "passed", "success")
 _METRIC_NAMES = {
@@ -51,6 +75,12 @@ def plain(name: str) -> str:
 
 def is_usual_metric(header: str) -> bool:
     return plain(header) in map(plain, (*HEADLINES, *_METRIC_NAMES))
+
+
+def is_no_score(header: str) -> bool:
+    """A role's usual name, where another column has the role. An `error` may well be measured."""
+    usual = (name for role, names in USUAL_NAMES.items() if role != "error" for name in names)
+    return plain(header) in map(plain, (*usual, *UNCLEAR))
 
 
 def metric_name(header: str) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 from catalog.adapters.parsing import Damage
 from catalog.adapters.tables.grid import Grid
 from catalog.adapters.tables.numbers import MARKS, doubtful, is_blank, marks_shown, number
-from catalog.adapters.tables.roles import HEADLINES, Roles, plain
+from catalog.adapters.tables.roles import HEADLINES, Roles, is_no_score, plain
 from catalog.errors import quoted
 from catalog.records.scores import Floats
 
@@ -25,11 +25,13 @@ def score_places(grid: Grid, roles: Roles, places: Mapping[str, int]) -> list[in
     return [
         index
         for index, name in enumerate(grid.header)
-        if index not in taken and plain(name) not in _ROW_NUMBERS and _holds_numbers(grid, index)
+        if index not in taken
+        and not (plain(name) in _ROW_NUMBERS or is_no_score(name))
+        and holds_numbers(grid, index)
     ]
 
 
-def _holds_numbers(grid: Grid, index: int) -> bool:
+def holds_numbers(grid: Grid, index: int) -> bool:
     step = max(len(grid.rows) // _CELLS_SAMPLED, 1)
     cells = [row[index] for row in grid.rows[::step] if not is_blank(row[index])]
     numbers = sum(any(number(cell, mark) is not None for mark in MARKS) for cell in cells)

@@ -15,16 +15,19 @@ from catalog.adapters.results.naming import dataset_name
 from catalog.adapters.results.records import TARGET, Result
 from catalog.adapters.results.values import as_text, digest
 from catalog.adapters.tables.grid import Grid
-from catalog.adapters.tables.numbers import FLAGS, is_blank, number
+from catalog.adapters.tables.numbers import is_blank, number
+from catalog.adapters.tables.places import places_in
+from catalog.adapters.tables.remarks import column_remarks, name_remarks, unclear_columns
 from catalog.adapters.tables.roles import HEADLINES, Roles, is_usual_metric, metric_name, plain
 from catalog.adapters.tables.scores import read_scores, score_places
 from catalog.adapters.tables.source import TableRows
 from catalog.errors import listed, quoted
 from catalog.metrics import COST, TOKENS_IN, TOKENS_OUT, describe
-from catalog.records import Note, Scores, utc_time
+from catalog.records import MetricSpec, Note, Scores, utc_time
 from catalog.records.scores import Floats, item_id_text
 
 MAX_RUNS = 20_000
+_FEWEST_PAIRS, _ITEMS_SAMPLED = 10, 1000
 _SUMMARY_ROWS = ("total", "totals", "grand total", "sum", "mean", "average", "avg", "overall")
 Key = tuple[str, str, str]  # dataset, arm, repeat
 
@@ -35,9 +38,7 @@ class Table:
     ) -> None:
         self.path, self._files, self._read, self._roles = path, files, read, roles
         self._grid = grid = read()
-        self.places = roles.places(grid.header)
-        if "error" not in roles.configured and self._error_is_a_score():
-            del self.places["error"]
+        self.places = places_in(grid, roles)
         self._scores = score_places(grid, roles, self.places)
         self.score_names = [grid.header[index] for index in self._scores]
         self.notes = list(grid.notes)
@@ -49,7 +50,9 @@ class Table:
         """`spelling` is shared between tables, so that `Score` here is `score` there."""
         grid, file = self._grid, self._files.name(self.path)
         if not self._scores:
-            advice = "none holds numbers or TRUE and FALSE" if grid.rows else "it has no rows"
+            unclear = next(unclear_columns(grid, self.places.values()), None)
+            advice = unclear or "none holds numbers or TRUE and FALSE"
+            advice = advice if grid.rows else "it has no rows"
             raise Damage(f"no column of scores: {advice}")
         if len(self.runs) > MAX_RUNS:
             raise Damage(f"it names more arms and repeats than the limit of {MAX_RUNS:,}")
@@ -70,11 +73,17 @@ class Table:
                 self.notes.append(Note(text, file, grid.lines[odd[0]], detail, damage=False))
         taken = {*self.places.values(), *self._scores}
         others = [index for index in range(len(grid.header)) if index not in taken]
-        self.notes += (Note(text, file, damage=False) for text in self._oddities(others))
+        of_items = self._of_items(columns)
+        remarks = [*name_remarks(arm for _, arm, _ in self.runs)]
+        if "scores" not in self._roles.configured:
+            remarks += column_remarks(
+                grid, {*taken, *self._roles.listed("fields", grid.header)}, of_items
+            )
+        self.notes += (Note(text, file, damage=False) for text in remarks)
         fields = self._roles.listed("fields", grid.header) or others
         several_arms = len({arm for _, arm, _ in self.runs}) > 1
         unnamed = self.path.stem if several_arms else self.path.absolute().parent.name
-        dates, headline = self._cells("date"), self._headline(list(columns))
+        dates, headline = self._cells("date"), self._headline(list(columns), of_items)
         for (dataset, arm, repeat), positions in self.runs.items():
             scored = self._scored(positions, columns, failed)
             times = map(utc_time, {str(dates[at]) for at in positions} if dates else ())
@@ -94,6 +103,7 @@ class Table:
                     if name in (COST, TOKENS_IN, TOKENS_OUT)
                 },
                 primary_metric=headline,
+                metrics=dict.fromkeys(scored.columns, MetricSpec()),
                 paths=(self.path,),
                 notes=tuple(self.notes),
                 source=TableRows(
@@ -105,16 +115,6 @@ class Table:
         """Unlike a list of models with their prices, results give an arm several items."""
         ids = [self._ids[at] for positions in self.runs.values() for at in positions]
         return len(ids) > len(self.runs) or len(set(ids)) < len(ids) or len(ids) < 2
-
-    def _oddities(self, unscored: Sequence[int]) -> Iterator[str]:
-        """What is read as written, though it was probably not meant so."""
-        arms = {arm for _, arm, _ in self.runs}
-        if len({normalize("NFKC", arm).casefold().rstrip(".") for arm in arms}) < len(arms):
-            yield "some arms' names differ only in case or a full stop, and are read as two arms"
-        for index in () if "scores" in self._roles.configured else unscored:
-            name = self._grid.header[index]
-            if is_usual_metric(name) and not all(map(is_blank, self._grid.column(index))):
-                yield f"the column {name} is not read, since it holds words or units, not numbers"
 
     def _scored(self, positions: list[int], columns: dict[str, Floats], failed: Any) -> Scores:
         file, ids = self._files.name(self.path), [self._ids[at] for at in positions]
@@ -152,9 +152,31 @@ class Table:
                 runs[key].append(at)
         return runs
 
-    def _headline(self, names: Sequence[str]) -> str:
+    def _of_items(self, columns: dict[str, Floats]) -> list[str]:
+        """Columns that vary from item to item, but never between the arms."""
+        by_item = defaultdict[tuple[str, str], list[int]](list)
+        for (dataset, _, _), positions in self.runs.items():
+            for at in positions[:_ITEMS_SAMPLED]:
+                by_item[dataset, self._ids[at]].append(at)
+        pairs = np.array([(own[0], at) for own in by_item.values() for at in own[1:]], dtype=int)
+        if (
+            len({arm for _, arm, _ in self.runs}) < 2
+            or len(pairs) < _FEWEST_PAIRS
+            or len(columns) < 2
+        ):
+            return []
+        return [
+            name
+            for name, values in columns.items()
+            if not is_usual_metric(name)
+            and np.array_equal(values[pairs[:, 0]], values[pairs[:, 1]])
+            and np.ptp(values[pairs[:, 0]]) > 0
+        ]
+
+    def _headline(self, names: Sequence[str], of_items: Sequence[str]) -> str:
         if "scores" in self._roles.configured:
             return names[0]
+        names = sorted(names, key=of_items.__contains__)
         usual = (name for wanted in HEADLINES for name in names if plain(name) == plain(wanted))
         described = (describe(name, filed=(), declared=(), listing=()) for name in names)
         return next(usual, next((one.name for one in described if one.kind == "quality"), ""))
@@ -177,15 +199,6 @@ class Table:
             )
         )
         return [hashed(texts) for texts in zip(*columns, strict=True)]
-
-    def _error_is_a_score(self) -> bool:
-        """A column of numbers called `error` measures one, and reports none."""
-        cells = [cell for cell in self._cells("error") if not is_blank(cell)]
-        return bool(cells) and all(
-            str(cell).strip().casefold() not in FLAGS
-            and (number(cell, ".") is not None or number(cell, ",") is not None)
-            for cell in cells
-        )
 
 
 def _cell_text(cell: Any) -> str:

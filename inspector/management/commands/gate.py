@@ -1,8 +1,10 @@
 from argparse import ArgumentParser
+from collections import Counter
 
-from msgspec import structs
+from msgspec import Struct, structs
 
-from catalog.display.escaping import printable
+from catalog.display import Answer, Document, Strong
+from catalog.display.numbers import plural
 from catalog.errors import listed
 from catalog.management.base import Options
 from catalog.project import Project
@@ -25,21 +27,44 @@ class Command(ComparingCommand):
         workspace, matched = self.opened(options, [query.baseline, query.candidate])
         queries = [structs.replace(query, baseline=a, candidate=b) for a, b in matched] or [query]
         results = [gate.gate(workspace, one) for one in queries]
-        self.finish(workspace, results, list(map(gate.present, results)), options)
-        codes = [result.exit_code for result in results]
-        if lacking := _unmatched(workspace.project, matched):  # missing items never pass
-            said = f"CANNOT TELL. The candidate has no match for {listed(lacking)}."
-            self.stderr.write(printable(said), style_func=str)
-            codes.append(4)
-        return max(codes, key=(0, 4, 3).index)
+        documents = list(map(gate.present, results))
+        lacking = _unmatched(workspace.project, matched, query.dataset_id)
+        if len(results) == 1 and not lacking:
+            self.finish(workspace, results, documents, options)
+            return results[0].exit_code
+        whole = _overall(results, lacking)
+        answer = Answer([Strong(f"{whole.outcome.upper()}. "), whole.reason])
+        documents.insert(0, Document("all arms", [answer], kicker="Gate on"))
+        self.finish(workspace, results, documents, options, structs.asdict(whole))
+        return whole.exit_code
 
 
-def _unmatched(project: Project, matched: list[list[str]]) -> list[str]:
+class Overall(Struct, frozen=True):
+    outcome: gate.Outcome
+    exit_code: int
+    reason: str
+
+
+def _overall(results: list[gate.Gate], lacking: list[str]) -> Overall:
+    outcomes, codes = [one.outcome for one in results], [one.exit_code for one in results]
+    counts = ", ".join(f"{count} {outcome}" for outcome, count in Counter(outcomes).items())
+    reason = f"Of {plural(len(results), 'comparison')}: {counts}."
+    if lacking:  # missing items never pass
+        reason = f"The candidate has no match for {listed(lacking)}. {reason}"
+        outcomes.append("cannot tell")
+        codes.append(4)
+    worst = max(outcomes, key=("pass", "cannot tell", "worse").index)
+    return Overall(worst, max(codes, key=(0, 4, 3).index), reason)
+
+
+def _unmatched(project: Project, matched: list[list[str]], only: str) -> list[str]:
     """The baseline side's arms that went untested, as when a candidate's task crashed."""
     tested = {baseline for baseline, _ in matched}
     sides = {project.adapter_of(project.arms[arm_id]) for arm_id in tested}
     return [
         f"{arm.label} on {arm.dataset_id}"
         for arm in project.arms.values()
-        if arm.arm_id not in tested and project.adapter_of(arm) in sides
+        if arm.arm_id not in tested
+        and project.adapter_of(arm) in sides
+        and only in ("", arm.dataset_id)
     ]

@@ -55,10 +55,13 @@ class Command(ComparingCommand):
             raise Refusal("--csv needs --sheet, and --fill and --choices need --csv.")
         given = (*options["paths"], *query.runs)
         names = split_names(given, [name for name in given if os.path.exists(name)])  # noqa: PTH110
-        if query.baseline and os.path.exists(query.baseline):  # noqa: PTH110
-            names = list(dict.fromkeys([query.baseline, *names]))
+        named = query.baseline
+        if named and os.path.exists(named):  # noqa: PTH110
+            names, named = list(dict.fromkeys([named, *names])), ""
         workspace, matched = self.opened(options, names)
-        queries = [structs.replace(query, runs=tuple(arms), baseline=arms[0]) for arms in matched]
+        queries = [
+            structs.replace(query, runs=tuple(arms), baseline=named or arms[0]) for arms in matched
+        ]
         queries = queries or [structs.replace(query, runs=given)]
         if options["csv"]:
             found = sheet(workspace, sheet_query(queries[0]), whole=True)

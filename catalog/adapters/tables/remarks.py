@@ -1,0 +1,37 @@
+"""What a table is read as, where it was probably not meant so."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from unicodedata import normalize
+
+from catalog.adapters.tables.grid import Grid
+from catalog.adapters.tables.numbers import is_blank
+from catalog.adapters.tables.roles import UNCLEAR, is_usual_metric, plain
+from catalog.adapters.tables.scores import holds_numbers
+
+
+def name_remarks(arms: Iterable[str]) -> Iterator[str]:
+    names = set(arms)
+    if len({normalize("NFKC", name).casefold().rstrip(".") for name in names}) < len(names):
+        yield "some arms' names differ only in case or a full stop, and are read as two arms"
+
+
+def column_remarks(grid: Grid, taken: Collection[int], of_items: Sequence[str]) -> Iterator[str]:
+    for index, name in enumerate(grid.header):
+        unread = index not in taken and is_usual_metric(name)
+        if unread and not all(map(is_blank, grid.column(index))):
+            yield f"the column {name} is not read, since it holds words or units, not numbers"
+    yield from unclear_columns(grid, taken)
+    for name in of_items:
+        yield (
+            f"the column {name} is read as a score, but no arm differs in it; if it describes the "
+            "items, list it under `columns.fields` in config.yaml, which keeps it private"
+        )
+
+
+def unclear_columns(grid: Grid, taken: Collection[int]) -> Iterator[str]:
+    for index, name in enumerate(grid.header):
+        if index not in taken and plain(name) in map(plain, UNCLEAR) and holds_numbers(grid, index):
+            yield (
+                f"the column {name} may hold answers, so it is not read as a score; name it under "
+                "`columns` in config.yaml, as `reference` or among the `scores`"
+            )
