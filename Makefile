@@ -5,6 +5,7 @@ BIN := .venv/bin
 
 demo: .venv/installed
 	@test -d .demo || $(BIN)/evh example .demo > /dev/null
+	@echo "To run a page's command: . .venv/bin/activate && cd .demo"
 	$(BIN)/evh catalog-serve --project .demo
 
 test: lint programs

@@ -1,8 +1,9 @@
 """What a metric means on a dataset: which way is better, and what kind of thing it measures."""
 
+import re
 from collections.abc import Iterable, Sequence
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from catalog.privacy import scrub
 from catalog.records import Goal, MetricSpec
@@ -17,6 +18,12 @@ _KIND_BY_NAME: dict[str, MetricKind] = {
     **dict.fromkeys(("total_cost_usd", "total_tokens_in", "total_tokens_out"), "cost"),
     **dict.fromkeys((LATENCY, "latency", "latency_s"), "speed"),
 }
+_SOUNDS_LOWER = re.compile(
+    r"(?:^|[\W_])(?:wer|cer|loss|perplexity|ppl|nll|mse|mae|rmse|brier|error[\W_]?rate|toxicity"
+    r"|edit[\W_]?distance|hallucinat(?:ed|ions?))(?:[\W_](?:rate|score))?\W*$",
+    re.IGNORECASE,
+)
+_NEGATED = re.compile(r"(?:^|[\W_])(?:no|non|not|neg|negative|inverse|inv)[\W_]", re.IGNORECASE)
 _DIRECTION_BY_KIND: dict[MetricKind, Direction] = {
     "quality": "higher",
     "cost": "lower",
@@ -39,6 +46,11 @@ class Metric(Struct, frozen=True):
     kind: MetricKind
     summary: str = ""
     details: str = ""
+    assumed: bool = False  # nothing gives its direction, and its name suggests that lower is better
+
+    def facing(self, direction: Direction | None) -> "Metric":
+        """With the direction that was asked for, if one was."""
+        return structs.replace(self, direction=direction, assumed=False) if direction else self
 
     @property
     def needs_reference(self) -> bool:
@@ -69,6 +81,10 @@ def describe(
         *(goal.ranks for goal in listing if goal.measure == name),
     ]
     direction = next(filter(None, candidates), _DIRECTION_BY_KIND[kind])
+    sounds_lower = bool(_SOUNDS_LOWER.search(name) and not _NEGATED.search(name))
+    assumed = sounds_lower and kind == "quality" and not any(candidates)
+    if assumed and any(spec.by_name for spec in specs):
+        direction = "lower"
     if direction == "neutral":
         kind = "descriptive"
     elif kind == "descriptive":
@@ -77,6 +93,7 @@ def describe(
         name=name,
         direction=direction,
         kind=kind,
+        assumed=assumed,
         summary=scrub(next((s.summary for s in specs if s.summary), _SUMMARIES.get(name, ""))),
         details=scrub(next((s.details for s in specs if s.details), "")),
     )

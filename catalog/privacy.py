@@ -43,6 +43,12 @@ _CREDENTIAL_WORDS = frozenset(
     ]
 )
 _CREDENTIAL_ENDING = re.compile(r"(key|token|secret|password|credentials?)$")
+_SURELY_CREDENTIAL = re.compile(
+    r"(?:^|[._-])(?:api_?key|access_?key|secret|password|authorization|credentials?|headers)"
+    r"|(?:^|\.|(?:hf|auth|access|api|session)_?)token$"
+    r"|(?:^|[._-])(?:pass|passwd|pwd|passphrase|auth|bearer|cookies?|dsn)$",
+    re.IGNORECASE,
+)
 # Settings that hold words for the model, or say where a private service is.
 _TEXT_WORDS = frozenset(
     [
@@ -160,6 +166,11 @@ def safe_value(name: str, value: object) -> str:
 def is_credential(name: str) -> bool:
     words = _words(name)
     return bool(_CREDENTIAL_WORDS.intersection(words) or any(map(_CREDENTIAL_ENDING.search, words)))
+
+
+def is_surely_credential(name: str) -> bool:
+    """Narrower than the mask on pages: `eos_token` and `answer_key` do set runs apart."""
+    return bool(_SURELY_CREDENTIAL.search(name))
 
 
 @lru_cache(maxsize=4096)

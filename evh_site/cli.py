@@ -32,6 +32,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
         from catalog.display.escaping import printable
 
         advice = "The command comes first; `evh --help` lists them."
+        if words[0].startswith("compar"):
+            advice = f"`evh inspect` compares arms. {advice}"
         print(
             f"ERROR: {printable(str(unknown('command', words[0], COMMANDS, advice)))}",
             file=sys.stderr,

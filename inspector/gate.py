@@ -86,7 +86,12 @@ def gate(workspace: Workspace, query: GateQuery) -> Gate:
         )
     incomplete, worse = missing > MOST_MISSING * scored, test.verdict == stats.WORSE
     outcome: Outcome = "worse" if worse and not (check and check.shown) else "cannot tell"
-    if incomplete:
+    if incomplete and paired.changed:
+        reason = (
+            f"{paired.changed:,} of the baseline's {scored:,} scored items have another input or "
+            f"target in the candidate, so only {test.n:,} pair. Losing over 5% never passes."
+        )
+    elif incomplete:
         reason = (
             f"{missing:,} of the baseline's {scored:,} scored items are missing or failed in the "
             f"candidate ({scored - missing:,} of {scored:,} scored), and over 5% never passes."
@@ -176,6 +181,11 @@ def _comparable(workspace: Workspace, query: GateQuery) -> tuple[Setup, Metric]:
     if setup.metric.direction == "neutral":
         raise Refusal(
             f"Neither way is better on {setup.metric.name}. Say which is, with --asc or --desc."
+        )
+    if setup.metric.assumed and setup.metric.direction == "higher":
+        raise Refusal(
+            f"Nothing says which way is better on {setup.metric.name}. Give --asc for lower, or "
+            "--desc for higher."
         )
     differ = [
         name

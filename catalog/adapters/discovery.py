@@ -15,6 +15,7 @@ _FORMATS = (
     "Inspect AI logs (.eval, .json), lm-evaluation-harness results, promptfoo exports, HELM runs, "
     "and CSV, TSV or JSON Lines tables with the columns item_id, arm and a score"
 )
+WHY_UNREAD = "To read one, or learn why it cannot be, give it as --project."
 _NOTES_SHOWN = 10
 MAX_ENTRIES = 500_000
 MAX_ENTRIES_BESIDE_RUNS = 50_000  # a project inside a large repository must still start at once
@@ -64,6 +65,10 @@ def nothing_found(location: Path) -> Refusal:
     if not location.is_dir():
         return Refusal(f"{location} is in no format that evh knows. It reads {_FORMATS}.")
     sheets = [path.name for path in sorted(location.glob("*.xls*"))]
+    found = (
+        path for ending in ("csv", "tsv", "jsonl", "json") for path in location.glob(f"*.{ending}")
+    )
+    seen = sorted(path.name for path in found)
     return Refusal(
         f"No results found in {location}.\n"
         f"Looked for: {_FORMATS}; data/runs*/, data/datasets/ and data/goals/; and "
@@ -73,6 +78,7 @@ def nothing_found(location: Path) -> Refusal:
             if sheets
             else ""
         )
+        + (f"Passed over: {listed(seen, 5)}. {WHY_UNREAD}\n" if seen else "")
         + "Give --project the folder or the file that holds your results, or start with a made-up "
         "project: evh example DIR"
     )

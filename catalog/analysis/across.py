@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from msgspec.structs import replace
 
 from catalog.analysis.bench import Bench
-from catalog.analysis.ordering import level
+from catalog.analysis.ordering import LEAST_SHARE, level
 from catalog.analysis.pairing import corrected
 from catalog.errors import Refusal, listed
 from catalog.figures.across import Across, AcrossDataset, Cell, Ranking
@@ -16,7 +16,6 @@ from harness_stats import critical_difference, friedman
 
 MOST_BY_DEFAULT = 12
 MOST_CONFIGS = 100
-LEAST_SHARE = 0.95  # ranks compare bare means, which must cover about the same items
 FEWEST_DATASETS = 5  # with fewer, the F approximation to Friedman's test cannot be trusted
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from catalog.analysis.bench import Bench
 from catalog.analysis.conditions import differing
+from catalog.analysis.ordering import LEAST_SHARE
 from catalog.analysis.outline import against, short_labels
 from catalog.analysis.pairing import at_threshold, corrected
 from catalog.analysis.promotion import build_doubts, doubt_sentence
@@ -16,7 +17,7 @@ from catalog.project import Project
 from catalog.query import flag
 from catalog.records import Arm, Round
 from catalog.records.scores import known_sum
-from harness_stats import ALPHA, BETTER, NOT_SIGNIFICANT, WORSE
+from harness_stats import ALPHA, BETTER, NOT_SIGNIFICANT, UNTESTABLE, WORSE
 
 
 def earlier_round(project: Project, round_: Round) -> Round | None:
@@ -136,8 +137,15 @@ def _promotion_blockers(
         )
     if by_rival.get("previous best") == WORSE:
         yield "the leader is significantly worse than the previous best"
-    if close := _with_verdict(rows, NOT_SIGNIFICANT):
-        yield f"the leader is not separated from {listed(row.label for row in close)}"
+    for verdict, words in (
+        (NOT_SIGNIFICANT, "is not separated from"),
+        (BETTER, "loses, on the items that both scored, to"),
+        (UNTESTABLE, "cannot be tested against"),
+    ):
+        if rivals := _with_verdict(rows, verdict):
+            yield f"the leader {words} {listed(row.label for row in rivals)}"
+    if rows[0].items < LEAST_SHARE * (fullest := max(row.items for row in rows)):
+        yield f"the leader is scored on only {rows[0].items:,} of {fullest:,} items"
 
 
 def _with_verdict(rows: tuple[RoundRow, ...], verdict: str) -> list[RoundRow]:

@@ -14,7 +14,7 @@ from catalog.figures.measures import Board, BoardRow
 from catalog.figures.verdicts import Verdict
 from catalog.metrics import Metric
 from catalog.records import Arm
-from harness_stats import LOWER, UNTESTABLE, WORSE, Direction
+from harness_stats import IDENTICAL, NOT_SIGNIFICANT, Direction
 
 Spent = Callable[[BoardRow], float | None]
 
@@ -32,10 +32,7 @@ def boards(
     for group in by_basis(arms).values():
         name = metric or bench.metric_for(group)
         if name and any(name in bench.measures(arm).means for arm in group):
-            described = bench.metric(name)
-            found.append(
-                board(bench, group, replace(described, direction=direction or described.direction))
-            )
+            found.append(board(bench, group, bench.metric(name).facing(direction)))
     return tuple(found)
 
 
@@ -145,7 +142,7 @@ def _family(bench: Bench, arms: list[Arm], rival: Arm | None, metric: Metric) ->
 
 
 def _not_separated(test: Verdict | None) -> bool:
-    return test is not None and test.verdict not in (WORSE, LOWER, UNTESTABLE)
+    return test is not None and test.verdict in (NOT_SIGNIFICANT, IDENTICAL)
 
 
 def _least(rows: list[BoardRow], spent: Spent) -> str:

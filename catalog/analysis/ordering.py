@@ -3,6 +3,8 @@
 import math
 from collections.abc import Mapping, Sequence
 
+LEAST_SHARE = 0.95  # of the fullest arm's items, for a bare mean to stand beside the others
+
 
 def level(value: float) -> float:
     """The value to twelve figures, so that equal means sort and compare as equal."""

@@ -7,6 +7,7 @@ from typing import Protocol
 
 from catalog.display.escaping import escape, shell_line
 from catalog.display.inline import Inline, Strong, html_of
+from catalog.display.numbers import plural
 from catalog.display.targets import HtmlPage
 
 
@@ -190,7 +191,7 @@ class Notes(Block):
     def html(self, page: HtmlPage, level: int) -> str:
         first = Bullets(self.notes[: self.open])
         later = [*self.notes[self.open : self.most], *self._rest(self.most, "see evh validate")]
-        more = Fold(f"{len(self.notes) - self.open:,} more notes", [Bullets(later)])
+        more = Fold(plural(len(self.notes) - self.open, "more note"), [Bullets(later)])
         return f'<div class="notes" role="note">{blocks_html([first, more], page, level)}</div>'
 
     def write(self, out: TextSurface, level: int) -> None:

@@ -114,7 +114,10 @@ class Terminal:
 
     def _wrapped(self, text: Text, width: int = 0) -> list[Text]:
         width = width or self._width
-        if text.cell_len <= width and "\n" not in text.plain:
+        if "\n" in text.plain:
+            parts = text.split("\n", allow_blank=True)
+            return [line for part in parts for line in self._wrapped(part, width)]
+        if text.cell_len <= width:
             return [text]
         if " " not in text.plain and (joints := _joints(text.plain, width)):
             return [line for part in text.divide(joints) for line in self._wrapped(part, width)]

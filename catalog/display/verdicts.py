@@ -23,7 +23,7 @@ def verdict_words(verdict: Verdict | None) -> Inline:
     if verdict is None:
         return None
     words = Link(Tag(verdict.verdict, tone_of(verdict.verdict)), METHOD, title="What this means")
-    return [words, Muted(f" {verdict.reason}")] if verdict.reason else words
+    return [words, Muted(f" ({verdict.reason})")] if verdict.reason else words
 
 
 def verdict_sentence(verdict: Verdict) -> Inline:
@@ -106,7 +106,9 @@ def verdict_columns(
             "W–L–T", lambda v: Number(v.wins - v.losses, f"{v.wins}–{v.losses}–{v.ties}"), 3
         ),
         "p": column("p", lambda v: Number(v.p, numbers.p_value(v.p))),
-        "threshold": column("Holm", lambda v: Number(v.threshold, numbers.p_value(v.threshold)), 4),
+        "threshold": column(
+            "Holm threshold", lambda v: Number(v.threshold, numbers.p_value(v.threshold)), 4
+        ),
     }
 
 

@@ -51,12 +51,17 @@ def promote(
         )
     record = _record(project, arm, run) | given(goal=goal_id or run.goal, round=round_id)
     record |= {"promoted_at": change.now, "reason": reason, "actor": actor(by)}
-    before = project.baseline(arm.dataset_id, goal_id or None)
+    before, notes = project.baseline(arm.dataset_id), [f"The run {d}." for d in doubts.values()]
     if format_number(project) < VERSIONED_BASELINES:
         _replace(project, change, record, baseline_id)
     elif baseline_id:
         raise Refusal("This project numbers its baselines, so leave out --baseline-id.")
     else:
+        scope = record.get("goal", "")
+        before = project.baseline(arm.dataset_id, scope)
+        current = (b for b in project.baselines if b.dataset_id == arm.dataset_id and b.current)
+        if others := sorted({b.goal_id for b in current if b.version} - {"", scope}):
+            notes.append(f"These goals keep their own, unless --goal names one: {listed(others)}.")
         _add_version(change, record)
     replaced = before.run_id if before and before.run_id != run.run_id else None
     instead = f", in place of {replaced}" if replaced else ""
@@ -64,7 +69,7 @@ def promote(
         f"{arm.label} (run {run.run_id}) is now the baseline on {arm.dataset_id}{instead}.",
         {"run_id": run.run_id, "arm": arm.arm_id, "dataset_id": arm.dataset_id}
         | {"replaces": replaced},
-        [f"The run {doubt}." for doubt in doubts.values()],
+        notes,
     )
 
 

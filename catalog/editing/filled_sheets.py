@@ -1,6 +1,7 @@
 """The labels in a filled sheet, whether or not a spreadsheet saved it."""
 
 import json
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +14,7 @@ from catalog.spreadsheet import unguarded
 
 _COLUMNS = ("item_id", "label", "item", "proposed", "also right", "note", "choices")
 PROBLEMS_SHOWN = 20
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 
 
 @dataclass
@@ -23,6 +25,7 @@ class Filled:
     accepted: int = 0  # proposals
     literal_yes: int = 0  # rows where `yes` was read as an answer, against the proposal
     restored_ids: int = 0
+    respelled: int = 0
 
 
 def read_sheet(
@@ -47,7 +50,7 @@ def read_sheet(
         for line, row in table.rows
     ]
     choices = choices or next((_split(row["choices"]) for _, row in rows if row["choices"]), [])
-    possible = [*choices, *(row["proposed"] for _, row in rows)]
+    possible = [*(choices or known), *(row["proposed"] for _, row in rows)]
     accepting = {accepting_word(possible), accepting_word(["yes"])} if "proposed" in places else ()
     matcher, speller = RowMatcher(item_ids, texts), _Speller(choices, known)
     filled, problems, agreeing = Filled(), [], []
@@ -86,6 +89,9 @@ class _Speller:
 
     def __call__(self, answer: str) -> str:
         found = self._spellings.get(cell_value(answer), [])
+        # A spreadsheet drops zeros, and adds none: `1,000` was never `1`, nor `3.10` `3.1`.
+        if not self._choices or _THOUSANDS.fullmatch(answer):
+            found = [spelling for spelling in found if len(spelling) >= len(answer)]
         found = found or [c for c in self._choices if c.casefold() == answer.casefold()]
         if answer in found:
             return answer
@@ -117,7 +123,9 @@ def _take(
         first, filled.accepted = row["proposed"], filled.accepted + 1
     elif first.casefold() == "yes" and row["proposed"].casefold() not in ("", "yes"):
         filled.literal_yes += 1
-    answers = list(dict.fromkeys(map(spell, [first, *_split(row["also right"])])))
+    typed = [first, *_split(row["also right"])]
+    answers = list(dict.fromkeys(map(spell, typed)))
+    filled.respelled += not set(answers) <= set(typed)
     label = json.dumps({"accept": answers}, ensure_ascii=False) if answers[1:] else answers[0]
     if filled.labels.setdefault(item_id, label) != label:
         raise Refusal(f"An earlier row gives {quoted(item_id)} another label. Keep one.")

@@ -8,7 +8,7 @@ from catalog.disclosure import LOCAL
 from catalog.display.numbers import plural
 from catalog.editing.change import Done
 from catalog.editing.items import chosen, items_of
-from catalog.editing.spelling import SEPARATOR, accepting_word
+from catalog.editing.spelling import SEPARATOR, accepting_word, answers_so_far
 from catalog.errors import Refusal
 from catalog.project import Project
 from catalog.query import flag
@@ -60,7 +60,8 @@ def write_sheet(
             raise Refusal(f"{propose} has no outputs in this project, so it cannot propose.")
         # One that does not fit a cell is left out, since half an answer must not be accepted.
         columns["proposed"] = {i: t.strip() for i, t in proposals.items() if t == _cut(t)}
-        word = accepting_word([*choices, *columns["proposed"].values()])
+        known = choices or answers_so_far(project, dataset_id, items)
+        word = accepting_word([*known, *columns["proposed"].values()])
         how += f" The label `{word}` accepts the proposal."
     columns |= {"label": {}, "also right": {}, "note": {}}
     if choices:

@@ -13,14 +13,13 @@ from catalog.editing.arguments import folder_name, named
 from catalog.editing.change import Change, Done, Record, given, sha256
 from catalog.editing.filled_sheets import PROBLEMS_SHOWN, Filled, read_sheet, refuse_problems
 from catalog.editing.items import items_of
+from catalog.editing.spelling import answers_so_far
 from catalog.editing.tables import read_text
 from catalog.errors import Refusal, unknown
 from catalog.project import Project
 from catalog.query import flag
 from catalog.selection import find_dataset
 from catalog.texts import Texts, accepted_answers
-
-_ARMS_ASKED = 3
 
 
 def import_labels(
@@ -43,7 +42,7 @@ def import_labels(
         filled = _from_folder(path, encoding, items, choices)
     else:
         texts = Texts(project, LOCAL).inputs(dataset_id, items)
-        known = () if choices else _answers_so_far(project, dataset_id, items)
+        known = () if choices else answers_so_far(project, dataset_id, items)
         filled = read_sheet(
             path, encoding, item_ids=items, texts=texts, choices=choices, known=known
         )
@@ -61,6 +60,7 @@ def import_labels(
     remarks = {
         "left blank, and not in the set": filled.blank,
         "matched although a spreadsheet had rewritten the id": filled.restored_ids,
+        "respelled as the dataset spells that value, as in `TRUE` for `true`": filled.respelled,
         "with `yes` taken as the answer itself, since it is one here; `accept proposal` accepts "
         "a proposal": filled.literal_yes,
     }
@@ -97,22 +97,6 @@ def _from_folder(
             break
     refuse_problems(problems)
     return filled
-
-
-def _answers_so_far(project: Project, dataset_id: str, item_ids: Collection[str]) -> set[str]:
-    """A reference's spelling, else the other label sets', else that of the arms' outputs."""
-    texts, arms = Texts(project, LOCAL), project.arms_on(dataset_id)
-    references = (r for r in project.references.values() if r.dataset_id == dataset_id)
-    sources = (
-        (texts.reference(reference, item_ids) for reference in references),
-        (texts.labels(found, dataset_id, item_ids) for found in texts.label_sets(dataset_id)),
-        (texts.outputs(arm, item_ids) for arm in arms[:_ARMS_ASKED]),
-    )
-    answers = (
-        {answer for own in source for text in own.values() for answer in accepted_answers(text)}
-        for source in sources
-    )
-    return next(filter(None, answers), set())
 
 
 def _guideline(root: Path, path: Path) -> Record:

@@ -2,8 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
+from catalog.disclosure import LOCAL
+from catalog.project import Project
+from catalog.texts import Texts, accepted_answers
+
+_ARMS_ASKED = 3
 SEPARATOR = "|"  # between answers in one cell
 _NUMBER = re.compile(r"[-+]?(\d{1,40}([.,]\d{0,40})?|\.\d{1,40})([eE][-+]?\d{1,2})?", re.ASCII)
 
@@ -25,4 +30,21 @@ def by_value(texts: Iterable[str]) -> dict[str | float, list[str]]:
 
 def accepting_word(answers: Iterable[str]) -> str:
     """The label that accepts a proposal: `yes`, unless that could be an answer itself."""
-    return "accept proposal" if {"yes", "no"} & {a.strip().casefold() for a in answers} else "yes"
+    words = {answer.strip(" \n.!\"'*").casefold() for answer in answers}
+    return "accept proposal" if {"yes", "no"} & words else "yes"
+
+
+def answers_so_far(project: Project, dataset_id: str, item_ids: Collection[str]) -> set[str]:
+    """A reference's spelling, else the other label sets', else that of the arms' outputs."""
+    texts, arms = Texts(project, LOCAL), project.arms_on(dataset_id)
+    references = (r for r in project.references.values() if r.dataset_id == dataset_id)
+    sources = (
+        (texts.reference(reference, item_ids) for reference in references),
+        (texts.labels(found, dataset_id, item_ids) for found in texts.label_sets(dataset_id)),
+        (texts.outputs(arm, item_ids) for arm in arms[:_ARMS_ASKED]),
+    )
+    answers = (
+        {answer for own in source for text in own.values() for answer in accepted_answers(text)}
+        for source in sources
+    )
+    return next(filter(None, answers), set())

@@ -26,6 +26,7 @@ class MetricSpec:
     kind: MetricKind | None = None
     summary: str = ""
     details: str = ""
+    by_name: bool = False  # its format cannot record a direction, so `wer` is better lower
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -96,7 +96,7 @@ def _answer(result: Across) -> Inline:
             f" is better on {verdicts.count(BETTER)} and worse on {verdicts.count(WORSE)} of "
             f"{numbers.plural(len(verdicts), 'dataset')}"
         )
-        claims.append([Strong(config), counts])
+        claims.append([Strong(config), counts if verdicts else " cannot be tested on any dataset"])
     more = f"; {len(claims) - 5} more are below" if len(claims) > 5 else None
     return [
         f"Against {result.baseline}, counting significant differences only: ",
@@ -114,7 +114,8 @@ def _grid(result: Across) -> Table[AcrossDataset]:
                 return None
             if (test := found.against_baseline) is None:
                 mean = names.mean_cell(Mean(found.mean, found.scored, found.items))
-                return Link(mean, Target("arm", found.arm))
+                untested = None if config == result.baseline else Muted(" (mean)")
+                return [Link(mean, Target("arm", found.arm)), untested]
             words = Tag(test.verdict.removeprefix("significant: "), tone_of(test.verdict))
             target = names.inspector([found.arm], baseline=test.against, metric=row.metric.name)
             return [

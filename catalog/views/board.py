@@ -22,7 +22,7 @@ from catalog.display import (
 from catalog.display.verdicts import METHOD, interval_legend, verdict_columns
 from catalog.figures.measures import Board, BoardRow, Mean
 from catalog.views import names
-from harness_stats import LOWER, WORSE
+from harness_stats import BETTER, LOWER, WORSE
 
 _MOST_NAMED = 8
 
@@ -53,6 +53,9 @@ def board_sentence(board: Board) -> Inline:
         metric,
         f" ({mean}{way}).",
     ]
+    ahead = [r for r in board.rows if r.against_leader and r.against_leader.verdict == BETTER]
+    if ahead:
+        sentence += [" But on the items that both scored, it loses to ", _named(ahead), "."]
     if board.not_separated:
         sentence += [
             " Not separated from it: ",
@@ -165,13 +168,13 @@ def _against_leader(board: Board) -> Table[BoardRow]:
             Column("#", lambda row: names.count(row.rank), numeric=True),
             _arm_column(board),
             _mean_column(board),
-            Column("Runs", lambda row: names.count(row.runs), numeric=True, drop=1)
-            if any(row.runs > 1 for row in board.rows)
-            else None,
             tests["verdict"],
             tests["n"] if unpaired else None,
             *(tests[name] for name in ("delta", "plot", "interval", "p")),
             replace(tests["threshold"], only="page"),
+            Column("Runs", lambda row: names.count(row.runs), numeric=True, drop=1)
+            if any(row.runs > 1 for row in board.rows)
+            else None,
         ],
         tint=lambda row: _tint(board, row),
     )

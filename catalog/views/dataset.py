@@ -28,7 +28,7 @@ from catalog.figures.outline import DatasetFacts, LabelSetFacts, Promotion
 from catalog.records import Reference
 from catalog.views import arm_rows, dataset_contents, names
 from catalog.views.arm_rows import ArmRow
-from catalog.views.board import board_blocks, board_title
+from catalog.views.board import board_blocks, board_title, spend_table
 from catalog.views.decision import decision_sentence, steps_list
 from catalog.views.notes import dataset_notes
 from catalog.views.pick_table import next_version
@@ -89,7 +89,7 @@ def detail(catalog: Catalog, dataset_id: str) -> DatasetPage:
 def present(page: DatasetPage) -> Document:
     facts = page.dataset
     first: list[Block | None] = (
-        board_blocks(page.boards[0])
+        [*board_blocks(page.boards[0]), spend_table(page.boards[0])]
         if page.boards
         else [Paragraph("No arm has a score on this dataset yet.")]
     )

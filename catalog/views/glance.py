@@ -124,7 +124,7 @@ def _recommended(row: Glance) -> Inline:
     )
     return [
         Strong(names.arm_link(row.recommended.arm, row.recommended.label)),
-        said and Aside(f" ({said})"),
+        said and Aside(f" (vs baseline: {said})"),
     ]
 
 

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from catalog.analysis.rounds import find_round
 from catalog.display import Block, Document, Notes, Paragraph, Section
-from catalog.errors import Refusal, quoted, unknown
+from catalog.errors import Refusal, listed, quoted, unknown
 from catalog.figures.catalog import Catalog
 from catalog.figures.measures import Board
 from catalog.query import Query, about
@@ -35,6 +35,7 @@ class LeaderboardQuery(Query, frozen=True, kw_only=True):
 class Leaderboard(Struct, frozen=True, kw_only=True):
     dataset_id: str
     boards: tuple[Board, ...]
+    other_metrics: tuple[str, ...]  # of quality, that no board is ranked by
     warnings: tuple[str, ...]
 
 
@@ -47,9 +48,14 @@ def compute(catalog: Catalog, query: LeaderboardQuery) -> Leaderboard:
         raise unknown("metric", metric, measures.metrics, "`evh metrics` lists them.")
     direction: Direction | None = "lower" if query.asc else "higher" if query.desc else None
     usual = not (metric or direction or arm_ids)
+    boards = measures.boards if usual else catalog.boards(dataset_id, metric, direction, arm_ids)
+    shown = {board.metric.name for board in boards}
     return Leaderboard(
         dataset_id=dataset_id,
-        boards=measures.boards if usual else catalog.boards(dataset_id, metric, direction, arm_ids),
+        boards=boards,
+        other_metrics=tuple(
+            n for n, m in measures.metrics.items() if m.needs_reference and n not in shown
+        ),
         warnings=dataset_notes(catalog, dataset_id),
     )
 
@@ -96,6 +102,9 @@ def present(result: Leaderboard) -> Document:
         blocks += own if len(result.boards) == 1 else [Section(board_title(board), own)]
     if not blocks:
         blocks = [Notes(result.warnings), Paragraph("No arm on this dataset has a score yet.")]
+    if result.other_metrics:
+        others = f"--metric ranks by another: {listed(result.other_metrics, 6)}."
+        blocks.append(Paragraph(others, "muted"))
     return Document(result.dataset_id, blocks, kicker="Leaderboard")
 
 

@@ -28,7 +28,7 @@ from catalog.periods import Period, PeriodQuery, Total, daily
 from catalog.view import View, from_figures
 from catalog.views import births, names
 from catalog.views.activity import Charts, chart_blocks, charts_of, total_work
-from catalog.views.board import board_blocks, board_sentence
+from catalog.views.board import board_blocks, board_sentence, spend_table
 from catalog.views.feed import (
     Event,
     decision_events,
@@ -162,7 +162,10 @@ def _answers(result: Overview) -> list[Block | None]:
     full = result.leaderboards[:_FULL_BOARDS]
     return [
         *(
-            Section(["Leaderboard of ", names.link("dataset", b.dataset_id)], board_blocks(b))
+            Section(
+                ["Leaderboard of ", names.link("dataset", b.dataset_id)],
+                [*board_blocks(b), spend_table(b)],
+            )
             for b in full
         ),
         Section("More datasets", [rest]),

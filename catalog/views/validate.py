@@ -2,7 +2,10 @@ from typing import Annotated
 
 from msgspec import Struct
 
-from catalog.display import Answer, Bullets, Document, Section, numbers
+from catalog.adapters.discovery import WHY_UNREAD
+from catalog.adapters.results.adapter import ResultsAdapter
+from catalog.display import Answer, Bullets, Document, Paragraph, Section, numbers
+from catalog.errors import listed
 from catalog.query import Query, about
 from catalog.records import Note
 from catalog.validation import findings
@@ -28,6 +31,7 @@ class Validation(Struct, frozen=True, kw_only=True):
     datasets: int
     problems: tuple[Finding, ...]
     remarks: tuple[Finding, ...]
+    unread: tuple[str, ...]  # files that might have been results, and were not taken for any
 
 
 def compute(workspace: Workspace, query: ValidateQuery) -> Validation:
@@ -41,12 +45,15 @@ def compute(workspace: Workspace, query: ValidateQuery) -> Validation:
         shown([n for n in notes if n.damage]),
         shown([n for n in notes if not n.damage]),
     )
+    readers = (adapter for adapter in project.adapters if isinstance(adapter, ResultsAdapter))
+    unread = {reader.files.name(path) for reader in readers for path in reader.unread}
     return Validation(
         ok=not (problems or (query.strict and remarks)),
         arms=len(project.arms),
         datasets=len(project.datasets),
         problems=problems,
         remarks=remarks,
+        unread=tuple(sorted(unread - {note.file for note in notes})),
     )
 
 
@@ -60,6 +67,9 @@ def present(result: Validation) -> Document:
             Answer(f"{found}{remarks}, in {read}."),
             Section("Problems", [Bullets([finding.message for finding in result.problems])]),
             Section("Remarks", [Bullets([finding.message for finding in result.remarks])]),
+            Paragraph(f"Not taken for results: {listed(result.unread, 10)}. {WHY_UNREAD}", "muted")
+            if result.unread
+            else None,
         ],
     )
 

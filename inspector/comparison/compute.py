@@ -220,7 +220,8 @@ def items_for(
     """None where no dataset could be large enough, as for a difference that is only float noise."""
     if not variance or not delta or abs(delta) < variance**0.5 * 1e-6:
         return None
-    return stats.items_needed(variance=variance, effect=abs(delta), alpha=alpha, power=power)
+    needed = stats.items_needed(variance=variance, effect=abs(delta), alpha=alpha, power=power)
+    return max(needed, stats.fewest_differing(alpha))
 
 
 def _breakdown(

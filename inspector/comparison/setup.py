@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
-from msgspec import structs
 
 from catalog.analysis.choosing import default_metric, preferred_metrics, promoted_among
 from catalog.analysis.conditions import condition_warnings
@@ -70,10 +69,8 @@ def set_up(workspace: Workspace, query: CompareQuery) -> Setup:
             name = default_metric(project, arms, recorded) or name
     if not name:
         return setup
-    metric = project.metric(setup.dataset_id, name)
-    forced = "lower" if query.asc else "higher"
-    setup.metric = metric = (
-        structs.replace(metric, direction=forced) if query.asc or query.desc else metric
+    setup.metric = metric = project.metric(setup.dataset_id, name).facing(
+        "lower" if query.asc else "higher" if query.desc else None
     )
     having = [arm for arm in arms if name in held[arm.arm_id] and setup.state != "not scorable"]
     if having and setup.baseline not in having:

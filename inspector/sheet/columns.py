@@ -1,5 +1,6 @@
 """The sheet's columns: which arm or run each shows, and where its scores come from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from catalog.analysis.choosing import default_metric
@@ -7,7 +8,7 @@ from catalog.analysis.outline import short_labels
 from catalog.errors import Refusal, unknown
 from catalog.metrics import Metric
 from catalog.project import Project
-from catalog.records import Arm
+from catalog.records import Arm, Note
 from catalog.selection import find_dataset, holder, split_names
 from catalog.workspace import Workspace
 from inspector.comparison.arms import checked, named_arm, named_arms
@@ -33,11 +34,7 @@ def columns_of(workspace: Workspace, query: SheetQuery) -> list[SheetColumn]:
         for arm in arms
         for name in (arm.arm_id, arm.config_id, arm.label, *(r.run_id for r in arm.runs))
     }
-    usual = sorted(
-        (a for a in arms if not a.superseded_by and a.how != "judged"),
-        key=lambda a: a.how != "recorded",
-    )
-    names = split_names(query.runs, known) or [arm.arm_id for arm in usual[:_BY_DEFAULT]]
+    names = split_names(query.runs, known) or [arm.arm_id for arm in _usual(arms)[:_BY_DEFAULT]]
     if not names:
         raise Refusal("This dataset has no arm yet.")
     by_run = {
@@ -56,14 +53,33 @@ def columns_of(workspace: Workspace, query: SheetQuery) -> list[SheetColumn]:
     return list(columns.values())
 
 
-def judged_by(project: Project, arm: Arm) -> dict[str, Arm]:
-    """The same config's judged arms, by judge."""
+def _usual(arms: Sequence[Arm]) -> list[Arm]:
+    current = (arm for arm in arms if not arm.superseded_by and arm.how != "judged")
+    return sorted(current, key=lambda arm: arm.how != "recorded")
+
+
+def unshown(project: Project, query: SheetQuery, dataset_id: str) -> list[Note]:
+    count = len(_usual(project.arms_on(dataset_id)))
+    text = f"Only {_BY_DEFAULT} of the {count} arms are shown and ranked. --runs chooses others."
+    return [Note(text, damage=False)] if count > _BY_DEFAULT and not query.runs else []
+
+
+def judged_by(project: Project, column: SheetColumn) -> dict[str, Arm]:
+    """The same config's judged arms, by judge. For one run, only the judgements of that run."""
+    arm = column.arm
     alike = (
         a
         for a in project.arms_on(arm.dataset_id)
         if a.config_id == arm.config_id and a.origin == arm.origin
     )
-    return {a.against.id: a for a in alike if a.against.kind == "judge"}
+    judged = {a.against.id: a for a in alike if a.against.kind == "judge"}
+    if column.name == arm.arm_id:
+        return judged
+    return {
+        judge: replace(own, runs=tuple(run for run in own.runs if run.run_id == column.name))
+        for judge, own in judged.items()
+        if own.holds(column.name)
+    }
 
 
 def scoring(
@@ -71,7 +87,7 @@ def scoring(
 ) -> tuple[Metric | None, list[Arm | None]]:
     """The metric, and the arm that holds each column's values of it."""
     judge, _, own = asked.partition("/")
-    sources: list[Arm | None] = [judged_by(project, column.arm).get(judge) for column in columns]
+    sources: list[Arm | None] = [judged_by(project, column).get(judge) for column in columns]
     if own and any(sources):
         asked = own
     else:

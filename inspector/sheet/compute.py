@@ -8,7 +8,7 @@ from catalog.records.scores import as_number
 from catalog.workspace import Workspace
 from inspector import slices
 from inspector.comparison.compute import Choices, choices_on
-from inspector.sheet.columns import SheetColumn, columns_of, scoring
+from inspector.sheet.columns import SheetColumn, columns_of, scoring, unshown
 from inspector.sheet.query import SIGNALS, SheetQuery, Signal
 from inspector.sheet.scores import Footer, score
 from inspector.sheet.signals import answer_keys, signals
@@ -92,7 +92,10 @@ def sheet(workspace: Workspace, query: SheetQuery, *, whole: bool = False) -> Sh
     return Sheet(
         dataset_id=dataset_id,
         metric=metric.name if metric else None,
-        warnings=note_lines((*project.notes_near(dataset_id), *notes), local=True),
+        warnings=note_lines(
+            (*unshown(project, query, dataset_id), *project.notes_near(dataset_id), *notes),
+            local=True,
+        ),
         columns={column.name: column.label for column in columns},
         arms=tuple(dict.fromkeys(column.arm.arm_id for column in columns)),
         counts={

@@ -76,7 +76,7 @@ def score(
     shares = np.where(
         np.isnan(competing) | (not winners), np.nan, best / np.maximum(1, best.sum(axis=0))
     )
-    judges = [judged_by(workspace.project, column.arm) for column in columns]
+    judges = [judged_by(workspace.project, column) for column in columns]
     for name in sorted({name for own in judges for name in own}):
         won = _table(workspace, [own.get(name) for own in judges], "judge_won", item_ids)
         if not np.isnan(won).all():

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.commands import result
+from tests.support.commands import evh, result
 from tests.support.projects import promote, write_goal, write_round, write_run
 
 
@@ -105,3 +105,15 @@ def test_a_closed_round_suggests_nothing(tmp_path):
     enter(tmp_path, "a", 30)
     write_round(tmp_path, status="closed")
     assert evidence(tmp_path)["suggestions"] == []
+
+
+def test_a_leader_on_the_easy_items_alone_is_not_promoted_or_called_level(tmp_path):
+    write_run(tmp_path, "flaky", [1] * 14 + [0] * 8 + [None] * 18, goal="g", round="r1")
+    enter(tmp_path, "solid", 22)
+    write_round(tmp_path)
+    assert evidence(tmp_path)["promotion_blocked_by"] == [
+        "the leader loses, on the items that both scored, to solid",
+        "the leader is scored on only 22 of 40 items",
+    ]
+    said = evh("leaderboard", "--project", tmp_path).said
+    assert ("it loses to solid" in said, "Not separated" in said) == (True, False)

@@ -189,3 +189,22 @@ def test_labels_that_were_edited_in_place_are_not_promoted(root):
     write_labels(root, "r", ["x"], write_dataset(root, ["first"]))
     write(Path("data/labels/d/r/i000.txt"), "changed")
     assert "no longer match" in refused(*PROMOTE, "--labels", "r", "--tier", "gold")
+
+
+def test_a_typed_number_is_never_respelled_as_another():
+    create("d", dict.fromkeys("abcd", "x"), {"a": "1", "b": "2.5", "c": "3.1", "d": "007"})
+    wrote(*SHEET, "--items", "all")
+    fill({"a": "1,000", "b": "2,500", "c": "3.10", "d": "7"})
+    assert "Unknown label '1,000'" in refused(*IMPORT, "--choices", "1,1000")
+    assert "1 row respelled" in " ".join(wrote(*IMPORT)["warnings"])
+    assert labels_of("d/s") == {"a": "1,000", "b": "2,500", "c": "3.10", "d": "007"}
+
+
+@pytest.mark.parametrize(("gold", "output"), [("yes", "Not at all"), ("maybe", "No.")])
+def test_yes_is_an_answer_where_the_reference_or_a_proposal_suggests_it(root, gold, output):
+    create("d", {"i000": "first"}, {"i000": gold})
+    write_run(root, "a", [0], outputs=[output])
+    assert "`accept proposal` accepts" in evh(*SHEET, "--items", "all", "--propose", "a").said
+    fill({"i000": "yes"})
+    wrote(*IMPORT)
+    assert labels_of("d/s") == {"i000": "yes"}

@@ -160,6 +160,9 @@ def test_a_project_in_the_scored_shape_gets_versions_and_listed_arms(root, runs)
     versions = {b.file.removeprefix("data/baselines/"): b.run_id for b in opened().baselines}
     bad, good = runs["bad"], runs["good"]
     assert versions == {"_dataset/d/1.json": bad, "g/d/1.json": good, "g/d/2.json": bad}
+    for replaced in (bad, None):
+        done = wrote(*PROMOTE, "good")
+        assert (done["replaces"], done["warnings"][-1][-3:]) == (replaced, " g.")
 
 
 def test_the_scored_sample_takes_a_round_and_a_promotion(root):

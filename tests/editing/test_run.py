@@ -226,3 +226,18 @@ def test_a_terminal_shows_a_progress_bar():
                 shown += chunk
     os.close(ours)
     assert b"Run 1 of 1" in shown and b"4/4" in shown and b"Status: review" in shown
+
+
+@pytest.mark.parametrize(
+    "params",
+    [
+        lambda text: {"messages": [{"role": "system", "content": text}]},
+        lambda text: {"a": {"b": {"c": {"d": {"e": text}}}}},
+        lambda text: {"prompt_header": text},
+    ],
+    ids=["in a list", "deep down", "named like a credential"],
+)
+def test_a_changed_setting_shows_wherever_it_lies(params):
+    wrote("run", configure(params=params("Be brief")))
+    wrote("run", "c.yaml")
+    assert "its params changed" in refused("run", configure(params=params("Be thorough")))

@@ -67,3 +67,9 @@ def test_the_latest_link_is_no_repeat(tmp_path):
     write_helm(tmp_path / "runs/v1/run", "m", [1, 0])
     (tmp_path / "runs/latest").symlink_to("v1")
     assert arms(tmp_path)["m"]["runs"] == 1
+
+
+def test_a_copied_suite_counts_once(tmp_path):
+    for suite in ("v1", "v1 copy"):
+        write_helm(tmp_path / "runs" / suite / "one", "m", [1, 0])
+    assert arms(tmp_path)["m"]["runs"] == 1

@@ -5,6 +5,7 @@ import zlib
 import pytest
 
 from catalog.adapters.inspect_logs.archive import zstd
+from catalog.project import Project
 from tests.formats.writers import (
     arms,
     compare,
@@ -215,3 +216,22 @@ def test_secrets_in_the_header_reach_no_page(tmp_path):
         write_log(tmp_path / "logs" / f"{number}.eval", log)
     assert len(arms(tmp_path / "logs")) == 2
     assert b"zelda" not in b"".join(built(tmp_path / "logs", tmp_path / "site").values())
+
+
+def test_a_metric_named_after_private_metadata_is_left_out(tmp_path):
+    log = inspect_log("m", [1, 0])
+    names = ("odd", "even_accuracy", "all", "pass_at_1")
+    log["results"]["scores"][0]["metrics"] = {name: {"value": 0.5} for name in names}
+    log["samples"][0]["metadata"]["level"] = 1
+    write_log(tmp_path / "a.eval", log)
+    recorded = {name for name in arms(tmp_path)["m"]["means"] if ":" in name}
+    assert recorded == {"match:all", "match:pass_at_1"}
+    assert "2 of its recorded metrics" in remarks(tmp_path)
+
+
+def test_a_log_that_was_scored_again_was_paid_for_once(tmp_path):
+    for name, scorers in (("a", ["match"]), ("a-scored", ["match", "includes"])):
+        log = inspect_log("m", [1, 0], scorers=[{"name": scorer} for scorer in scorers])
+        write_log(tmp_path / f"{name}.eval", log)
+    runs = [run for arm in Project.open(tmp_path).arms.values() for run in arm.runs]
+    assert sorted(run.measured for run in runs) == [False, True]

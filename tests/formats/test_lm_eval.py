@@ -158,3 +158,10 @@ def test_a_file_of_2023_names_its_model_and_task(tmp_path):
     write(tmp_path / "pretrained=org__tiny-1b_arc_easy.jsonl", lines(rows))
     arm = arms(tmp_path)["org/tiny-1b"]
     assert (arm["dataset_id"], arm["means"]) == ("arc_easy", {"acc": 0.25})
+
+
+def test_the_direction_may_stand_only_in_the_tasks_own_list_of_metrics(tmp_path):
+    configs = {"t": {"metric_list": [{"metric": "acc", "higher_is_better": False}]}}
+    write_lm_eval(tmp_path, "m", {"t": [1, 0]}, configs=configs, higher_is_better={"t": {}})
+    board = result("leaderboard", "--project", tmp_path)["boards"][0]
+    assert board["metric"]["direction"] == "lower"

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.formats.writers import arms, compare, promptfoo_export, remarks
 from tests.support.commands import result
 from tests.support.projects import lines, write
@@ -74,3 +76,19 @@ def test_provider_settings_set_arms_apart_and_secrets_reach_no_page(tmp_path):
         write(tmp_path / f"logs/{day}.json", export | {"metadata": {"author": "zelda@example.com"}})
     assert set(arms(tmp_path / "logs")) == {"m (temperature=1)", "m (temperature=2)"}
     assert b"zelda" not in b"".join(built(tmp_path / "logs", tmp_path / "site").values())
+
+
+@pytest.mark.parametrize(
+    ("providers", "label"),
+    [
+        ([], "column=2"),
+        ([{"p": {"config": {"temperature": t}}} for t in (0, 1)], "temperature=1"),
+        ([{"id": "p"}, {"id": "p", "transform": "trim"}], "transform=trim"),
+    ],
+)
+def test_two_columns_of_one_provider_are_never_repeats(tmp_path, providers, label):
+    export = promptfoo_export({"p": [0, 0], "q": [1, 1]}, config={"providers": providers})
+    for row in export["results"]["results"]:
+        row["provider"]["id"] = "p"
+    write(tmp_path / "r.json", export)
+    assert arms(tmp_path)[f"p ({label})"]["means"]["score"] == 1

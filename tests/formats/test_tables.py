@@ -2,7 +2,7 @@ import pytest
 
 from tests.formats.writers import arms, compare, remarks
 from tests.support.commands import evh, result
-from tests.support.projects import lines, write
+from tests.support.projects import lines, write, write_goal
 
 CLEAN = "item_id,arm,score,ok,ms\n1,a,0.5,true,1200\n2,a,0.125,false,800\n1,Él,1,true,3\n"
 EXPECTED = {"a": {"score": 0.3125, "ok": 0.5, "ms": 1000}, "Él": {"score": 1, "ok": 1, "ms": 3}}
@@ -173,3 +173,40 @@ def test_files_that_are_averaged_for_want_of_a_datasets_name_say_so(tmp_path):
 def test_an_input_that_only_the_first_repeat_gives_is_no_changed_item(tmp_path):
     write(tmp_path / "t.csv", "id,arm,repeat,input,score\n1,a,1,why,1\n1,a,2,,0\n")
     assert means(tmp_path) == {"a": {"score": 0.5}}
+
+
+@pytest.mark.parametrize(
+    ("name", "way"),
+    [("WER", "lower"), ("val_loss", "lower"), ("Error rate", "lower"), ("no_toxicity", "higher")],
+)
+def test_a_metric_that_is_plainly_a_fault_is_better_lower(tmp_path, name, way):
+    write(tmp_path / "t.csv", rows_of(f"id,arm,{name}", lambda arm, i: f"{i},{arm},{ord(arm)}"))
+    found = compare(tmp_path, "a", "b")
+    said = "so lower is assumed" in " ".join(found["warnings"])
+    assert (found["direction"], said) == (way, way == "lower")
+    assert compare(tmp_path, "a", "b", "--desc")["warnings"] == []
+    write_goal(tmp_path, datasets=["t"], measure=name, direction="higher")
+    assert compare(tmp_path, "a", "b")["direction"] == "higher"
+
+
+def test_a_setting_is_not_the_default_metric(tmp_path):
+    text = rows_of(
+        "id,arm,temperature,chunks,rating", lambda a, i: f"{i},{a},1,{ord(a)},{i * ord(a)}"
+    )
+    write(tmp_path / "t.csv", text)
+    found = result("leaderboard", "--project", tmp_path)
+    assert (found["boards"][0]["metric"]["name"], found["other_metrics"]) == ("rating", ["chunks"])
+
+
+def test_prompts_that_keep_every_item_from_pairing_are_named(tmp_path):
+    write(tmp_path / "t.csv", rows_of("id,arm,prompt,score", lambda a, i: f"{i},{a},{a}: {i},1"))
+    outcome = evh("gate", "--project", tmp_path, "--baseline", "a", "--candidate", "b")
+    assert outcome.code == 4
+    assert all(words in outcome.said for words in ("another input", "in the column prompt"))
+
+
+def test_files_that_are_passed_over_are_named(tmp_path):
+    write(tmp_path / "old.csv", "question,score\nWhy?,1\n")
+    assert "Passed over: old.csv" in evh("arms", "--project", tmp_path).said
+    write(tmp_path / "t.csv", CLEAN)
+    assert result("validate", "--project", tmp_path)["unread"] == ["old.csv"]

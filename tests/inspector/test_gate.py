@@ -110,3 +110,9 @@ def test_a_broken_goal_never_turns_the_outcome(tmp_path):
     code, said = gate(tmp_path, low, high)
     assert (code, "data/goals/g.yaml" in said) == (1, True)
     assert gate(tmp_path, low, high, "--metric", "score", "--margin", "0", "--asc")[0] == 3
+
+
+def test_a_gate_does_not_guess_that_more_of_a_fault_is_better(tmp_path):
+    low, high = ([{"wer": value}] * 20 for value in (0.1, 0.5))
+    assert "--asc for lower" in gate(tmp_path, low, high)[1]
+    assert gate(tmp_path, low, high, "--asc")[0] == 3

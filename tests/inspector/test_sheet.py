@@ -110,3 +110,20 @@ def test_a_formula_stays_text_and_a_negative_score_a_number(tmp_path):
     evh("inspect", "--sheet", "--project", tmp_path, "--csv", tmp_path / "s.csv")
     rows = table((tmp_path / "s.csv").read_bytes())
     assert [(row["a"], row["a: score"]) for row in rows[:2]] == [("'=1+1", "-0.5"), ("'@x", "1.0")]
+
+
+def test_a_run_id_shows_the_judgement_of_that_run_alone(tmp_path):
+    judged = {"kind": "judge", "with": {"scorer_id": "j"}}
+    for name, grade in (("one", 4), ("two", 0)):
+        write_run(tmp_path, "a", [1, 1], name=name)
+        rows, derived = [{"judge_score": grade}] * 2, judged | {"from": name}
+        write_run(tmp_path, "a", rows, name=name, folder="runs-judged/j", derived=derived)
+    words = ("--sheet", "--runs", "one,two", "--metric", "j/judge_score", "--project", tmp_path)
+    assert [column["mean"] for column in result("inspect", *words)["footer"]] == [4, 0]
+
+
+def test_a_sheet_that_leaves_arms_out_says_so(tmp_path):
+    for config in "abcdefg":
+        write_run(tmp_path, config, [1, 0])
+    (note,) = result("inspect", "--sheet", "--project", tmp_path)["warnings"]
+    assert "6 of the 7 arms" in note

@@ -1,5 +1,6 @@
 """A run's fingerprint, of any version, as flat conditions."""
 
+import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -14,16 +15,15 @@ def dig(value: Any, *keys: str) -> Any:
 
 
 def flatten(prefix: str, value: Any, depth: int = 4) -> Iterator[tuple[str, str]]:
-    if isinstance(value, dict):
-        for key, inner in value.items() if depth else ():
+    if isinstance(value, dict) and depth:
+        for key, inner in value.items():
             yield from flatten(f"{prefix}.{key}", inner, depth - 1)
     elif isinstance(value, bool):
         yield prefix, str(value).lower()
-    elif isinstance(value, list):
-        yield (
-            prefix,
-            ",".join(text for part in value for _, text in flatten("", part, 0)) if depth else "",
-        )
+    elif isinstance(value, list) and not any(isinstance(part, dict | list) for part in value):
+        yield prefix, ",".join(text for part in value for _, text in flatten("", part))
+    elif isinstance(value, dict | list):  # whole, so that no difference in it is lost
+        yield prefix, json.dumps(value, sort_keys=True)
     elif value is not None:
         yield prefix, str(value)
 

@@ -102,7 +102,7 @@ def read_run(files: ResultFiles, spec_path: Path) -> list[Result]:
             Result(
                 tool="helm",
                 dataset_id=dataset_name(".".join(parts)),
-                run_id=f"{slug(folder.parent.name)}-{digest(files.name(folder), split)[:8]}",
+                run_id=f"helm-{digest(spec.name, settings, split, means)[:12]}",  # a copy's too
                 model=model,
                 provider=slug(str(deployment or model).partition("/")[0]),
                 model_settings={"model_deployment": None if deployment == model else deployment},

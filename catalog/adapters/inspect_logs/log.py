@@ -1,5 +1,7 @@
 """A log's header: what was run, how it was set up and what Inspect recorded."""
 
+import re
+from itertools import combinations
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -17,6 +19,7 @@ from catalog.records import Basis, MetricSpec, utc_time
 from catalog.records.scores import as_number
 
 MAX_EPOCHS = 10_000
+_LONGEST_NAME = 16  # words
 _MEANS = ("accuracy", "mean")
 _ERROR_BARS = ("stderr", "bootstrap_stderr", "bootstrap_std", "std", "var")
 # How calls were scheduled, which does not change what the model was asked.
@@ -141,6 +144,12 @@ def read_log(files: ResultFiles, path: Path) -> list[Result]:
         )
     if judge == spec.model:
         remarks.append("the model judged itself, so its tokens, cost and time include the judging")
+    samples = Samples(store, spec.model, epochs, reduced=reduced)
+    if dropped := _drop_groups(header.results, samples):
+        remarks.append(
+            f"{dropped} of its recorded metrics are named after its samples' metadata, which may "
+            "be private, and are left out; `evh inspect --by FIELD` gives a verdict for each group"
+        )
     scoring = {"scorers": sorted(scorers), "options": scorers, "judge": judge}
     result = Result(
         tool="inspect_ai",
@@ -169,7 +178,7 @@ def read_log(files: ResultFiles, path: Path) -> list[Result]:
         finished=header.status == "success",
         paths=(path,),
         notes=tuple(files.remark(path, text) for text in remarks),
-        source=Samples(store, spec.model, epochs, reduced=reduced),
+        source=samples,
     )
     return [result]
 
@@ -227,6 +236,31 @@ def _judge(spec: Spec, scorer: str, options: dict[str, Any]) -> str:
     given = options.get("model") or spec.model_roles.get(str(options.get("model_role", "grader")))
     models = given if isinstance(given, list) else [given or spec.model]
     return "+".join(str(one.get("model") if isinstance(one, dict) else one) for one in models)
+
+
+def _drop_groups(results: Results, samples: Samples) -> int:
+    """Metrics such as `grouped()` take their names from metadata. Gives how many it removed."""
+    custom = [
+        (one, name)
+        for one in results.scores
+        for name in one.metrics
+        if name.rpartition("/")[2] not in (*_MEANS, *_ERROR_BARS)
+    ]
+    values = set(map(_words, samples.metadata_values())) if custom else set()
+    named = [(one, name) for one, name in custom if _names_one(_words(name), values)]
+    for one, name in named:
+        del one.metrics[name]
+    return len(named)
+
+
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(re.findall(r"[^\W_]+", text.casefold()))[:_LONGEST_NAME]
+
+
+def _names_one(name: tuple[str, ...], values: set[tuple[str, ...]]) -> bool:
+    """A short value counts only as the whole name: `pass_at_1` is not about level 1."""
+    parts = (name[start:end] for start, end in combinations(range(len(name) + 1), 2))
+    return any(part in values and (part == name or len("".join(part)) > 2) for part in parts)
 
 
 def _recorded(results: Results) -> dict[str, float]:

@@ -151,6 +151,13 @@ class Samples(RowSource):
         samples = self._parsed(islice(self.store.summaries([]), ROWS_SAMPLED), [])
         return infer_fields(list({sample.id: sample.metadata for sample in samples}.values()))
 
+    def metadata_values(self) -> set[str]:
+        found: set[str] = set()
+        with suppress(Damage):  # reading its scores will tell
+            for sample in self._parsed(self.store.summaries([]), []):
+                found.update(_leaves(sample.metadata))
+        return found
+
     def texts(self, repeat: int, item_ids: Collection[str]) -> Mapping[str, Text]:
         return {
             str(sample.id): Text(_input(sample), _output(sample), joined(sample.targets))
@@ -181,6 +188,14 @@ class Samples(RowSource):
                 values = score_values(one.scorer, item.value, one.reducer)
                 found.setdefault(str(item.sample_id), {}).update(values)
         return found
+
+
+def _leaves(value: Any) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _leaves(inner)
+    else:
+        yield str(value)[:200]
 
 
 def _order(sample: Sample) -> tuple[bool, int | str]:

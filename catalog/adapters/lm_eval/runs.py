@@ -149,7 +149,9 @@ def _described(report: Report, group: str, tasks: Sequence[str]) -> dict[str, Me
     for task in (group, *tasks):
         for name in report.recorded(task):
             metric = name.partition(",")[0]
-            higher = report.higher_is_better.get(task, {}).get(metric)
+            entries = (e for e in report.declared(task, "metric_list") if e.get("metric") == metric)
+            declared = next(entries, {}).get("higher_is_better")
+            higher = report.higher_is_better.get(task, {}).get(metric, declared)
             pooled = "As lm-eval recorded it: no mean of per-item values."
             specs[name] = MetricSpec(
                 direction="higher" if higher else "lower" if higher is False else None,

@@ -45,6 +45,7 @@ class Samples(RowSource):
             expected += self._report.size(task) or len(rows)
         if found < expected:
             text = f"its samples hold only {found:,} of the {expected:,} items that were run"
+            text += " in the subtasks that have any" if self._group else ""
             notes.append(Note(text, self.file, damage=False))
 
     def fields(self) -> tuple[Field, ...]:

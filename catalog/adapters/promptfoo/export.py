@@ -1,9 +1,9 @@
 """An export's arms, with their settings and what promptfoo recorded of them."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from msgspec import Struct, field
 from catalog.adapters.parsing import Damage, to_schema
 from catalog.adapters.promptfoo.rows import Entries, Entry, placed, spent
 from catalog.adapters.results.files import ResultFiles
-from catalog.adapters.results.naming import model_name, slug
+from catalog.adapters.results.naming import Identity, model_name, slug
 from catalog.adapters.results.records import TARGET, Result
 from catalog.adapters.results.values import digest
 from catalog.metrics import COST, TOKENS_IN, TOKENS_OUT
@@ -96,7 +96,8 @@ class Exports:
             suites.setdefault(dataset_id, (title, tests))
             with self._files.guarding(path, self._files.notes):
                 parsed = self._parsed(path)
-                results += [self._result(path, parsed, key, dataset_id) for key in parsed.arms]
+                keys = sorted(parsed.arms, key=lambda key: (len(key), key))
+                results += _told_apart([self._result(path, parsed, k, dataset_id) for k in keys])
         return results
 
     def _parsed(self, path: Path) -> Parsed:
@@ -151,7 +152,7 @@ class Exports:
             run_id=f"{slug(export.eval_id or digest(self._files.name(path))[:12])}-{key}",
             model=str(first.provider.get("label") or provider),
             provider=slug(provider.partition(":")[0]) if ":" in provider else "",
-            model_settings={"provider_id": provider, "config": _config_of(export, first)},
+            model_settings={"provider_id": provider, **_settings_of(export, first)},
             task_settings={
                 "prompt": label if prompt.raw is None else prompt.raw,
                 "prompt_id": "" if label == prompt.raw else label.partition(": ")[0],
@@ -172,21 +173,43 @@ class Exports:
         )
 
 
+def _told_apart(columns: list[Result]) -> list[Result]:
+    """Two columns of one export are never repeats, though it may not say how they differ."""
+    seen, found = Counter[str](), []
+    for result in columns:
+        seen[arm_id := Identity.of(result).arm_id] += 1
+        place = {"column": seen[arm_id]} if seen[arm_id] > 1 else {}
+        found.append(replace(result, model_settings={**result.model_settings, **place}))
+    return found
+
+
+def _providers(export: Export) -> list[dict[str, Any]]:
+    """One is written as its id, as an object with an `id`, or as `{its id: the rest}`."""
+    declared, found = export.config.get("providers"), []
+    for one in declared if isinstance(declared, list) else ():
+        own = one if isinstance(one, dict) else {"id": one}
+        if "id" not in own and len(own) == 1:
+            ((name, rest),) = own.items()
+            own = {"id": name} | (rest if isinstance(rest, dict) else {})
+        found.append(own)
+    return found
+
+
 def _objects(value: object) -> list[dict[str, Any]]:
     return [one for one in value if isinstance(one, dict)] if isinstance(value, list) else []
 
 
-def _config_of(export: Export, entry: Entry) -> object:
+def _settings_of(export: Export, entry: Entry) -> dict[str, object]:
     """A row names its provider by id and label. Several may share those, and then go in order."""
     wanted = entry.provider.get("id"), entry.provider.get("label") or None
-    declared = export.config.get("providers")
-    found = [
-        one for one in _objects(declared) if (one.get("id"), one.get("label") or None) == wanted
-    ]
-    if len(found) > 1 and isinstance(declared, list) and entry.prompt_idx is not None:
+    declared = _providers(export)
+    found = [one for one in declared if (one.get("id"), one.get("label") or None) == wanted]
+    if len(found) > 1 and entry.prompt_idx is not None:
         each = max(len(export.results.prompts) // len(declared), 1)
-        found = _objects(declared[entry.prompt_idx // each :][:1])
-    return found[0].get("config") if found else entry.provider.get("config")
+        found = declared[entry.prompt_idx // each :][:1]
+    return {
+        name: (found[0] if found else entry.provider).get(name) for name in ("config", "transform")
+    }
 
 
 def _judges(entry: Entry) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from catalog.adapters.results.files import ResultFiles
 from catalog.adapters.results.naming import Identity, label
@@ -27,11 +27,23 @@ def run_ids(result: Result) -> list[str]:
 
 def list_arms(files: ResultFiles, results: Iterable[Result]) -> dict[str, Listed]:
     identities: dict[str, Identity] = {}
+    paid_by: dict[str, str] = {}
     groups: dict[str, list[Result]] = defaultdict(list)
     for result in sorted(results, key=lambda result: (result.created_at or "", result.paths)):
         with files.guarding(result.paths[0], files.notes):
             identity = Identity.of(result)
             identities[identity.arm_id] = identity
+            calls = repr(
+                (
+                    result.dataset_id,
+                    result.run_id,
+                    result.created_at,
+                    identity.config_id,
+                    identity.settings,
+                )
+            )
+            if paid_by.setdefault(calls, identity.arm_id) != identity.arm_id:
+                result = replace(result, measured=False)  # the same calls, scored again
             groups[identity.arm_id].append(result)
     rivals: dict[tuple[str, str], list[Identity]] = defaultdict(list)
     for arm_id, identity in identities.items():
@@ -106,6 +118,7 @@ def _runs(files: ResultFiles, identity: Identity, result: Result) -> Iterator[Ru
             created_at=result.created_at,
             n_items=result.n_items,
             means=result.means,
+            measured=result.measured,
             cost_usd=share.get(COST),
             tokens_in=share.get(TOKENS_IN),
             tokens_out=share.get(TOKENS_OUT),

@@ -8,15 +8,9 @@ from typing import Self
 
 from catalog.adapters.results.records import Result
 from catalog.adapters.results.values import digest
-from catalog.privacy import MASK, WITHHELD, safe_value, scrub
+from catalog.privacy import MASK, WITHHELD, is_surely_credential, safe_value, scrub
 
 _DIFFERENCES_SHOWN = 3
-# Narrower than the mask on pages: `eos_token` and `answer_key` do set runs apart.
-_CREDENTIAL = re.compile(
-    r"(?:^|[._-])(?:api_?key|access_?key|secret|password|authorization|credentials?|headers)"
-    r"|(?:^|\.|(?:hf|auth|access|api|session)_?)token$",
-    re.IGNORECASE,
-)
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 _PATH = re.compile(r"^[~.]|^[A-Za-z]:[/\\]|^[/\\]|//|\\|~/")
 
@@ -73,7 +67,7 @@ def flat(settings: Mapping[str, object]) -> dict[str, str]:
 
 
 def _flattened(name: str, value: object, depth: int) -> Iterator[tuple[str, str]]:
-    if value in (None, "", [], {}) or _CREDENTIAL.search(name):
+    if value in (None, "", [], {}) or is_surely_credential(name):
         return
     if isinstance(value, Mapping) and depth:
         for key, inner in value.items():

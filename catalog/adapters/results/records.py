@@ -105,6 +105,7 @@ class Result:
     metrics: Mapping[str, MetricSpec] = field(default_factory=dict)
     retry_key: str = ""  # a later run with the same key takes the place of an unfinished one
     finished: bool = True
+    measured: bool = True
     paths: tuple[Path, ...]
     notes: tuple[Note, ...] = ()
     source: Source

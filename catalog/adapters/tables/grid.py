@@ -141,7 +141,7 @@ def _reader(text: str, delimiter: str, strict: bool, after: int = 0) -> Any:
 
 
 def _flattened(record: dict[str, Any]) -> dict[str, Any]:
-    for name in ("scores", "metrics", "metadata"):
+    for name in ("scores", "metrics", "metadata", "meta"):
         if isinstance(inner := record.get(name), dict):
             record = inner | {key: value for key, value in record.items() if key != name}
     return record

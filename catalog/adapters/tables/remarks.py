@@ -1,6 +1,6 @@
 """What a table is read as, where it was probably not meant so."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from unicodedata import normalize
 
 from catalog.adapters.tables.grid import Grid
@@ -35,3 +35,11 @@ def unclear_columns(grid: Grid, taken: Collection[int]) -> Iterator[str]:
                 f"the column {name} may hold answers, so it is not read as a score; name it under "
                 "`columns` in config.yaml, as `reference` or among the `scores`"
             )
+
+
+def unpaired_remark(grid: Grid, places: Mapping[str, int]) -> str:
+    names = (grid.header[places[role]] for role in ("input", "reference") if role in places)
+    return (
+        f"the arms differ on every item in the column {' or '.join(names)}, so no item pairs; if "
+        "it holds each arm's own prompt, list it under `columns.fields` in config.yaml"
+    )

@@ -55,6 +55,15 @@ USUAL_NAMES = {
 }
 # These may hold the right answer, the arm's, or a grade, so they are never taken for a score.
 UNCLEAR = ("label", "labels", "correct_answer", "predicted_label", "extracted_answer")
+_SETTINGS = (
+    "temperature",
+    "top_p",
+    "max_tokens",
+    "max_new_tokens",
+    "num_fewshot",
+    "n_shot",
+    "batch_size",
+)
 LISTS = ("scores", "fields")
 HEADLINES = ("score", "correct", "is_correct", "accuracy", "acc", "pass", "passed", "success")
 _METRIC_NAMES = {
@@ -78,9 +87,9 @@ def is_usual_metric(header: str) -> bool:
 
 
 def is_no_score(header: str) -> bool:
-    """A role's usual name, where another column has the role. An `error` may well be measured."""
+    """A setting, or a role's name where another column has the role. `error` may be a score."""
     usual = (name for role, names in USUAL_NAMES.items() if role != "error" for name in names)
-    return plain(header) in map(plain, (*usual, *UNCLEAR))
+    return plain(header) in map(plain, (*usual, *UNCLEAR, *_SETTINGS))
 
 
 def metric_name(header: str) -> str:

@@ -16,20 +16,24 @@ from catalog.adapters.results.records import TARGET, Result
 from catalog.adapters.results.values import as_text, digest
 from catalog.adapters.tables.grid import Grid
 from catalog.adapters.tables.numbers import is_blank, number
+from catalog.adapters.tables.patterns import Key, Patterns
 from catalog.adapters.tables.places import places_in
-from catalog.adapters.tables.remarks import column_remarks, name_remarks, unclear_columns
-from catalog.adapters.tables.roles import HEADLINES, Roles, is_usual_metric, metric_name, plain
+from catalog.adapters.tables.remarks import (
+    column_remarks,
+    name_remarks,
+    unclear_columns,
+    unpaired_remark,
+)
+from catalog.adapters.tables.roles import Roles, metric_name
 from catalog.adapters.tables.scores import read_scores, score_places
 from catalog.adapters.tables.source import TableRows
 from catalog.errors import listed, quoted
-from catalog.metrics import COST, TOKENS_IN, TOKENS_OUT, describe
+from catalog.metrics import COST, TOKENS_IN, TOKENS_OUT
 from catalog.records import MetricSpec, Note, Scores, utc_time
 from catalog.records.scores import Floats, item_id_text
 
 MAX_RUNS = 20_000
-_FEWEST_PAIRS, _ITEMS_SAMPLED = 10, 1000
 _SUMMARY_ROWS = ("total", "totals", "grand total", "sum", "mean", "average", "avg", "overall")
-Key = tuple[str, str, str]  # dataset, arm, repeat
 
 
 class Table:
@@ -73,17 +77,21 @@ class Table:
                 self.notes.append(Note(text, file, grid.lines[odd[0]], detail, damage=False))
         taken = {*self.places.values(), *self._scores}
         others = [index for index in range(len(grid.header)) if index not in taken]
-        of_items = self._of_items(columns)
+        patterns = Patterns(self.runs, self._ids)
+        of_items = patterns.of_items(columns)
         remarks = [*name_remarks(arm for _, arm, _ in self.runs)]
         if "scores" not in self._roles.configured:
             remarks += column_remarks(
                 grid, {*taken, *self._roles.listed("fields", grid.header)}, of_items
             )
+        if patterns.never_pair(self._hashes):
+            remarks.append(unpaired_remark(grid, self.places))
         self.notes += (Note(text, file, damage=False) for text in remarks)
         fields = self._roles.listed("fields", grid.header) or others
         several_arms = len({arm for _, arm, _ in self.runs}) > 1
         unnamed = self.path.stem if several_arms else self.path.absolute().parent.name
-        dates, headline = self._cells("date"), self._headline(list(columns), of_items)
+        dates, chosen = self._cells("date"), "scores" in self._roles.configured
+        headline = next(iter(columns)) if chosen else patterns.headline(columns)
         for (dataset, arm, repeat), positions in self.runs.items():
             scored = self._scored(positions, columns, failed)
             times = map(utc_time, {str(dates[at]) for at in positions} if dates else ())
@@ -103,7 +111,7 @@ class Table:
                     if name in (COST, TOKENS_IN, TOKENS_OUT)
                 },
                 primary_metric=headline,
-                metrics=dict.fromkeys(scored.columns, MetricSpec()),
+                metrics=dict.fromkeys(scored.columns, MetricSpec(by_name=True)),
                 paths=(self.path,),
                 notes=tuple(self.notes),
                 source=TableRows(
@@ -121,7 +129,8 @@ class Table:
         own = {name: values[positions] for name, values in columns.items()}
         advice = (
             "if the rows of one id are repeats or other datasets' items, say so in a `repeat` or "
-            "`dataset` column"
+            "`dataset` column; if they are other arms, name their column as `columns.arm` in "
+            "config.yaml"
         )
         return Scores(
             item_ids=ids,
@@ -151,35 +160,6 @@ class Table:
             else:
                 runs[key].append(at)
         return runs
-
-    def _of_items(self, columns: dict[str, Floats]) -> list[str]:
-        """Columns that vary from item to item, but never between the arms."""
-        by_item = defaultdict[tuple[str, str], list[int]](list)
-        for (dataset, _, _), positions in self.runs.items():
-            for at in positions[:_ITEMS_SAMPLED]:
-                by_item[dataset, self._ids[at]].append(at)
-        pairs = np.array([(own[0], at) for own in by_item.values() for at in own[1:]], dtype=int)
-        if (
-            len({arm for _, arm, _ in self.runs}) < 2
-            or len(pairs) < _FEWEST_PAIRS
-            or len(columns) < 2
-        ):
-            return []
-        return [
-            name
-            for name, values in columns.items()
-            if not is_usual_metric(name)
-            and np.array_equal(values[pairs[:, 0]], values[pairs[:, 1]])
-            and np.ptp(values[pairs[:, 0]]) > 0
-        ]
-
-    def _headline(self, names: Sequence[str], of_items: Sequence[str]) -> str:
-        if "scores" in self._roles.configured:
-            return names[0]
-        names = sorted(names, key=of_items.__contains__)
-        usual = (name for wanted in HEADLINES for name in names if plain(name) == plain(wanted))
-        described = (describe(name, filed=(), declared=(), listing=()) for name in names)
-        return next(usual, next((one.name for one in described if one.kind == "quality"), ""))
 
     def _cells(self, role: str) -> list[Any]:
         return self._grid.column(self.places[role]) if role in self.places else []

@@ -9,8 +9,9 @@ from msgspec import Struct
 
 from catalog.adapters.files import Files
 from catalog.adapters.parsing import Damage, encodable, parse_yaml, to_schema
+from catalog.editing.change import sha256
 from catalog.errors import Refusal, unknown
-from catalog.privacy import MASK, is_credential
+from catalog.privacy import MASK, is_credential, is_surely_credential, scrub
 
 MAX_REPEATS, MAX_CONCURRENCY = 100, 256
 # Keys of the harness layout's configs that mean nothing to the runner.
@@ -77,5 +78,9 @@ def recordable(value: Any, name: str = "") -> Any:
         return {key: recordable(inner, inherited or key) for key, inner in value.items()}
     if isinstance(value, list):
         return [recordable(inner, name) for inner in value]
-    secret = isinstance(value, str) and is_credential(name) and not name.endswith("_env")
-    return MASK if secret else value
+    if not (isinstance(value, str) and is_credential(name)) or name.endswith("_env"):
+        return value
+    if is_surely_credential(name) or scrub(value) != value:
+        return MASK
+    # It may be a setting, such as `prompt_header`, so a change in it must still show.
+    return f"(masked #{sha256(value.encode(errors='replace'))[:6]})"

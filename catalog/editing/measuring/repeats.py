@@ -3,7 +3,7 @@
 from catalog.adapters.harness.conditions import conditions_of
 from catalog.display.numbers import plural
 from catalog.editing.measuring.plan import Plan
-from catalog.errors import Refusal, listed
+from catalog.errors import Refusal
 from catalog.project import Project
 from catalog.records import Arm
 from catalog.runner.fingerprint import fingerprint
@@ -34,8 +34,9 @@ def effect_on_earlier_runs(project: Project, plan: Plan, *, as_repeat: bool) -> 
             )
         return [f"It takes the place of {earlier}, scored against {against}."]
     if not as_repeat and (changed := _changed(arm, plan)):
+        what = " and ".join(sorted(changed))
         raise Refusal(
-            f"Since {arm.config_id} last ran on {arm.dataset_id}, its {listed(sorted(changed))} "
+            f"Since {arm.config_id} last ran on {arm.dataset_id}, its {what} "
             "changed. Runs of one config are averaged, so give this one a new name with "
             "--config-id, or add --as-repeat if the change cannot move a score."
         )
