@@ -71,14 +71,16 @@ class Metric(Struct, frozen=True):
 def describe(
     name: str, *, filed: Sequence[Goal], declared: Iterable[MetricSpec], listing: Sequence[Goal]
 ) -> Metric:
-    """First match: a goal that the runs name; a declaration; a goal on the dataset; the name."""
+    """First match: a goal that runs name; a declaration; one on the dataset; an axis; the name."""
     specs = list(declared)
     by_name = _KIND_BY_NAME.get(name, "quality")
     kind = next((spec.kind for spec in specs if spec.kind), by_name)
+    axes = (axis for goal in (*filed, *listing) for axis in goal.axes)
     candidates: list[Direction | None] = [
-        *(goal.ranks for goal in filed if goal.measure == name),
+        *(_primary(goal, name) for goal in filed),
         *("neutral" if spec.kind == "descriptive" else spec.direction for spec in specs),
-        *(goal.ranks for goal in listing if goal.measure == name),
+        *(_primary(goal, name) for goal in listing),
+        *(axis.direction for axis in axes if axis.measure == name and kind == "quality"),
     ]
     direction = next(filter(None, candidates), _DIRECTION_BY_KIND[kind])
     sounds_lower = bool(_SOUNDS_LOWER.search(name) and not _NEGATED.search(name))
@@ -97,3 +99,8 @@ def describe(
         summary=scrub(next((s.summary for s in specs if s.summary), _SUMMARIES.get(name, ""))),
         details=scrub(next((s.details for s in specs if s.details), "")),
     )
+
+
+def _primary(goal: Goal, name: str) -> Direction | None:
+    """A non-inferiority guard says nothing of which way is better."""
+    return goal.ranks if goal.measure == name and goal.direction != "non_inferior" else None

@@ -1,5 +1,7 @@
 """A gate for CI: is the candidate shown to be no worse than the baseline, within a margin?"""
 
+from dataclasses import replace
+from itertools import compress
 from typing import Annotated, Literal
 
 import numpy as np
@@ -8,13 +10,16 @@ from msgspec import Struct
 import harness_stats as stats
 from catalog.analysis.conditions import differing
 from catalog.analysis.pairing import judge, pair
+from catalog.columns import Column
 from catalog.display import Answer, Document, Facts, Inline, Notes, Strong, numbers
 from catalog.display.verdicts import interval_text, verdict_sentence
 from catalog.errors import Refusal
 from catalog.figures.verdicts import Verdict
 from catalog.metrics import Metric
 from catalog.privacy import note_lines
+from catalog.project import Project
 from catalog.query import Query, about
+from catalog.records import Arm
 from catalog.records.goals import DEFAULT_MARGIN
 from catalog.view import View
 from catalog.workspace import Workspace
@@ -78,6 +83,8 @@ def gate(workspace: Workspace, query: GateQuery) -> Gate:
     failed = workspace.project.scores(candidate).never_answered
     scored = len(baseline.scored)
     missing = scored - test.n + (len(failed.intersection(paired.item_ids)) if failed else 0)
+    lately = _failed_lately(workspace.project, candidate, metric.name, baseline)
+    where, missing = "'s latest run" if lately > missing else "", max(missing, lately)
     margin, source = _margin(setup, metric, query.margin, baseline.mean or 0)
     check = None
     if test.n:
@@ -94,7 +101,8 @@ def gate(workspace: Workspace, query: GateQuery) -> Gate:
     elif incomplete:
         reason = (
             f"{missing:,} of the baseline's {scored:,} scored items are missing or failed in the "
-            f"candidate ({scored - missing:,} of {scored:,} scored), and over 5% never passes."
+            f"candidate{where} ({scored - missing:,} of {scored:,} scored), and over 5% never "
+            "passes."
         )
     elif test.ties == test.n:
         outcome, reason = (
@@ -141,6 +149,16 @@ def gate(workspace: Workspace, query: GateQuery) -> Gate:
         test=test,
         warnings=tuple(setup.warnings),
     )
+
+
+def _failed_lately(project: Project, candidate: Arm, metric: str, baseline: Column) -> int:
+    """Older runs of a config must not cover for the one that CI has just made."""
+    if len(candidate.runs) < 2:
+        return 0
+    latest = project.scores(replace(candidate, runs=candidate.runs[-1:]))
+    values = latest.columns.get(metric, np.full(len(latest.item_ids), np.nan))
+    lost = {*compress(latest.item_ids, np.isnan(values)), *latest.never_answered}
+    return len(lost.intersection(compress(baseline.item_ids, ~np.isnan(baseline.values))))
 
 
 def _check_goals(workspace: Workspace, query: GateQuery) -> None:

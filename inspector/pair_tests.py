@@ -115,11 +115,11 @@ def family_test(
         workspace, [a, query.against if by_name else ""], dataset_id, query.folder
     )
     if not by_name:
-        pool = pool or [
-            arm
-            for arm in project.arms_on(first.dataset_id)
-            if arm.against == first.against and not arm.superseded_by
-        ]
+        alike = [arm for arm in project.arms_on(first.dataset_id) if arm.against == first.against]
+        # Old scores meet old scores, and a re-score meets the others' latest.
+        replaced = {arm.arm_id: arm.superseded_by for arm in alike if arm.superseded_by}
+        other_age = set(replaced.values() if first.superseded_by else replaced)
+        pool = pool or [arm for arm in alike if arm.arm_id not in other_age]
         others = [
             arm
             for arm in pool

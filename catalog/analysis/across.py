@@ -88,11 +88,11 @@ def across(
 ) -> Across:
     if len(configs) > MOST_CONFIGS:
         raise Refusal(f"At most {MOST_CONFIGS} configs can be compared at once.")
-    shared = (
+    shared = [
         d
         for d in project.datasets
         if len({a.config_id for a in project.arms_on(d)} & {*configs}) > 1
-    )
+    ]
     datasets = [found for dataset_id in shared if (found := column(dataset_id))]
     tested = [
         (d, cell.against_baseline)
@@ -121,6 +121,8 @@ def across(
     parents = {parent for d in complete for parent in _ancestors(project, d.dataset_id)}
     ranked = [d for d in complete if d.dataset_id not in parents]
     notes = []
+    if apart := sorted({*shared} - {d.dataset_id for d in datasets}):
+        notes.append(f"Left out, since no two configs are scored alike there: {listed(apart)}.")
     if lacking := [d.dataset_id for d in datasets if d not in complete]:
         notes.append(f"Not ranked, since some config has no full score there: {listed(lacking)}.")
     if older := [d.dataset_id for d in complete if d.dataset_id in parents]:

@@ -1,10 +1,11 @@
 """One dataset's arms on the bench: each is read once, and each test between two is run once."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from catalog.analysis.choosing import default_metric, preferred_metrics
+from catalog.analysis.ordering import LEAST_SHARE
 from catalog.analysis.outline import item_count
 from catalog.analysis.pairing import judge, pair
 from catalog.columns import Column, mean_of
@@ -113,8 +114,16 @@ class Bench:
             tokens=known_sum(tokens),
             latency_p50=_percentile(scores.column(LATENCY), 50),
             latency_p95=_percentile(scores.column(LATENCY), 95),
-            notes=note_lines(scores.notes, local=self._local),
+            notes=(*note_lines(scores.notes, local=self._local), *_thin(means, headline)),
         )
+
+
+def _thin(means: dict[str, Mean], headline: str) -> Iterator[str]:
+    """Cost and speed are shown and weighed as one figure, so a thin one must say so."""
+    scored = means[headline].scored or 0 if headline in means else 0
+    for name in (COST, LATENCY):
+        if name in means and 0 < (known := means[name].scored or 0) < LEAST_SHARE * scored:
+            yield f"{name} is on record for only {known:,} of its {scored:,} scored items"
 
 
 def by_basis(arms: Iterable[Arm]) -> dict[Basis, list[Arm]]:

@@ -1,10 +1,10 @@
 """Whether arms ran under conditions that make their numbers comparable."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from catalog.errors import listed
 from catalog.metrics import Metric
-from catalog.records import Arm
+from catalog.records import Arm, Goal
 
 _WARNINGS = (
     (("scorer.id", "scorer.sha256"), "were scored by different scorers"),
@@ -50,3 +50,18 @@ def machine_of(arm: Arm) -> str:
     """What tells one timing machine from another, or nothing if it was not recorded."""
     names = ("machine.label", "machine.platform", "machine.processor", "machine.cpu_count")
     return " ".join(filter(None, map(arm.conditions.get, names)))
+
+
+def backwards(goal: Goal, metric: Metric) -> str:
+    """Why the goal's order of arms cannot be acted on, if it cannot."""
+    if goal.direction != "non_inferior" or metric.direction != "lower":
+        return ""
+    return f"`non_inferior` ranks higher first, and {metric.name} is better lower"
+
+
+def rescore_notes(arms: Iterable[Arm]) -> list[str]:
+    return [
+        f"{arm.label} has been re-scored since. Goals and the leaderboard read {arm.superseded_by}."
+        for arm in arms
+        if arm.superseded_by
+    ]

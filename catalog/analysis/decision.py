@@ -17,7 +17,7 @@ from catalog.figures.outline import Against
 from catalog.figures.verdicts import Verdict
 from catalog.records import Axis, Goal
 from catalog.records.goals import DEFAULT_MARGIN
-from harness_stats import IDENTICAL, WORSE
+from harness_stats import BETTER, IDENTICAL, WORSE
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -137,6 +137,9 @@ def _contending(goal: Goal, row: Placing, leader: Entrant, margin: float) -> Pla
         return replace(row, contender=True, reason="the leader")
     if test.verdict == IDENTICAL:
         return replace(row, contender=True, within_margin=True, reason="identical to the leader")
+    if test.verdict == BETTER:  # possible where the two were scored on different items
+        reason = "significantly better than the leader on the items that both scored"
+        return replace(row, contender=True, within_margin=True, reason=reason)
     gap = sign * (leader.mean - row.entrant.mean)
     if test.verdict == WORSE:
         return replace(row, reason="significantly worse than the leader")

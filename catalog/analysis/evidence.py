@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from catalog.analysis.bench import Bench
-from catalog.analysis.conditions import differing
+from catalog.analysis.conditions import backwards, differing
 from catalog.analysis.ordering import LEAST_SHARE
 from catalog.analysis.outline import against, short_labels
 from catalog.analysis.pairing import at_threshold, corrected
@@ -117,6 +117,8 @@ def _promotion_blockers(
     if leader is None:
         yield "no arm in play is scored on the goal's measure"
         return
+    if problem := backwards(standing.goal, bench.metric(standing.metric)):
+        yield problem
     current = bench.project.baseline(bench.dataset_id, standing.goal.goal_id)
     if current and leader.holds(current.run_id):
         yield "the leader is already the baseline"
@@ -161,7 +163,8 @@ def _suggestions(
 ) -> Iterator[Suggestion]:
     project, round_ = bench.project, standing.round
     where = (*flag("--goal", round_.goal_id), *flag("--round", round_.round_id))
-    for row in _with_verdict(rows, WORSE):
+    trusted = not backwards(standing.goal, bench.metric(standing.metric))
+    for row in _with_verdict(rows, WORSE) if trusted else ():
         arm = project.arms[row.arm]
         if arm is standing.starting_baseline or (
             arm.against.kind == "silver" and project.is_author(arm)
@@ -187,7 +190,7 @@ def _suggestions(
     close_words = ("round-close", *where, "--conclusion", "say what was learned")
     if standing.leader and not blocked:
         run_id = standing.leader.runs[-1].run_id
-        doubts = build_doubts(standing.leader.conditions)
+        doubts = build_doubts(standing.leader.runs)
         yield Suggestion(
             f"Close the round, and promote {rows[0].label}. {doubt_sentence(doubts)}".strip(),
             (*close_words, *flag("--promote", run_id), *doubts),

@@ -7,7 +7,7 @@ import msgspec
 
 from catalog.analysis.bench import Bench, by_basis
 from catalog.analysis.choosing import promoted_among
-from catalog.analysis.conditions import condition_warnings, machine_of
+from catalog.analysis.conditions import backwards, condition_warnings, machine_of
 from catalog.analysis.decision import Group, decide
 from catalog.analysis.outline import against, short_labels
 from catalog.analysis.rounds import retires
@@ -57,7 +57,8 @@ def _decision(bench: Bench, goal: Goal, basis: Basis, arms: list[Arm], has_gold:
         against=against(project, basis),
         entrants=[_entrant(bench, goal, arm, labels[arm.arm_id]) for arm in arms],
         baseline=baseline.arm_id if baseline else "",
-        withheld=_withheld(goal, bench.dataset_id, basis, has_gold),
+        withheld=backwards(goal, bench.metric(goal.measure))
+        or _withheld(goal, bench.dataset_id, basis, has_gold),
     )
     notes = condition_warnings(arms, bench.metric(goal.measure))
     return msgspec.structs.replace(decide(goal, group, test), notes=tuple(notes))

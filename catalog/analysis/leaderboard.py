@@ -95,6 +95,7 @@ def _ranked(bench: Bench, arms: list[Arm], metric: Metric) -> list[BoardRow]:
             r.rank is None,
             r.mean is None,
             -metric.sign * level(r.mean or 0),
+            -(r.scored or 0) if r.rank else 0,
             r.label,
             r.arm,
         ),

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from catalog.analysis.promotion import build_doubts
 from catalog.figures.catalog import ConfigFacts, ProjectFigures
 from catalog.figures.outline import (
     Against,
@@ -124,7 +125,7 @@ def _dataset(project: Project, dataset: Dataset) -> DatasetFacts:
         dataset_id=dataset.dataset_id,
         items=item_count(project, dataset.dataset_id),
         born=dataset.created_at or first_run,
-        description=scrub(dataset.description),
+        description="" if dataset.hidden else scrub(dataset.description),
         tags=scrubbed(dict(dataset.tags)),
         hidden=dataset.hidden,
         licence=scrub(dataset.licence),
@@ -162,6 +163,7 @@ def _arm(project: Project, arm: Arm, local: bool) -> ArmFacts:
         capture_id=arm.capture_id,
         settings=safe_settings(arm.params),
         conditions=safe_conditions(arm.conditions),
+        build_doubts=build_doubts(arm.runs),
         runs=tuple(sorted(runs, key=lambda run: (run.created_at or "", run.run_id))),
         superseded_by=arm.superseded_by,
         in_goals=arm.in_goals,

@@ -112,11 +112,11 @@ def verdict_columns(
     }
 
 
-def interval_legend(verdicts: Iterable[Verdict | None]) -> str:
+def interval_legend(verdicts: Iterable[Verdict | None], units: str = "items") -> str:
     tests = [verdict for verdict in verdicts if verdict and verdict.p is not None]
     parts = ["Intervals are uncorrected."] if any(test.ci for test in tests) else []
     if any(test.ci and not test.ci_reliable for test in tests):
-        parts.append("~ marks an unreliable one: fewer than 10 items differ.")
+        parts.append(f"~ marks an unreliable one: fewer than 10 {units} differ.")
     if any(test.ci is None for test in tests):
-        parts.append("With 5 items or fewer there is no interval, and p cannot reach 0.05.")
+        parts.append(f"With 5 {units} or fewer there is no interval, and p cannot reach 0.05.")
     return " ".join(parts)

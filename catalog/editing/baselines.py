@@ -43,10 +43,11 @@ def promote(
     arm, run = _find_run(project, name, dataset_id)
     if not _means(project, arm, run):
         raise Refusal(f"Run {run.run_id} has no score, so nothing could be compared with it.")
-    doubts = build_doubts(run.conditions)
+    doubts = build_doubts(arm.runs)  # later comparisons are with the mean of them all
     if open_doubts := {flag: doubt for flag, doubt in doubts.items() if flag not in allowed}:
+        subject = f"Run {run.run_id}" + (", or a repeat of it," if arm.runs[1:] else "")
         raise Refusal(
-            f"Run {run.run_id} {' and '.join(open_doubts.values())}, so nobody could make it "
+            f"{subject} {' and '.join(open_doubts.values())}, so nobody could make it "
             f"again. Commit the code and run it again, or add {' '.join(open_doubts)}."
         )
     record = _record(project, arm, run) | given(goal=goal_id or run.goal, round=round_id)

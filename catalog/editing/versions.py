@@ -39,6 +39,7 @@ def extend_dataset(
         about = put_fields(change, dataset_id, [_declared(asdict(f)) for f in parent.fields])
     if any(project.datasets[d].hidden for d in (parent.dataset_id, *(p.dataset_id for p in added))):
         about["text"] = "hidden"
+        notes += [] if parent.hidden else ["It is hidden, since a pick is from a hidden dataset."]
     origins = [
         given(item_id=p.item_id, **{"from": p.dataset_id}, capture=p.capture_id, note=p.note)
         for p in added
@@ -48,7 +49,20 @@ def extend_dataset(
     about["extended_from"] = {"dataset": parent.dataset_id, "picks": origins}
     put_dataset(change, dataset_id, about, list(items.values()), contents)
     used = dict.fromkeys((pick.dataset_id, pick.item_id) for pick in wanted)
-    picks.log(change, (picks.entry(change, "used", *key) | {"into": dataset_id} for key in used))
+    lines: list[Record] = [picks.entry(change, "used", *key) | {"into": dataset_id} for key in used]
+    for pick in wanted:  # one that was meant for several datasets still waits for the others
+        if left := [t for t in pick.targets if t not in (parent.dataset_id, dataset_id)]:
+            kept = given(
+                sha256=pick.sha256,
+                capture=pick.capture_id,
+                tags=dict(pick.tags),
+                note=pick.note,
+                by=pick.by,
+            )
+            lines.append(
+                picks.entry(change, "pick", pick.dataset_id, pick.item_id) | {"for": left, **kept}
+            )
+    picks.log(change, lines)
     if textless := len(items) - len(contents):
         notes.append(f"The text of {plural(textless, 'item')} is not in this project.")
     return Done(

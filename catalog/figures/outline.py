@@ -44,6 +44,7 @@ class ArmFacts(Struct, frozen=True, kw_only=True):
     capture_id: str
     settings: dict[str, str]
     conditions: dict[str, str]
+    build_doubts: dict[str, str]  # by the flag that a promotion would need
     runs: tuple[RunFacts, ...]  # oldest first, with those left out
     superseded_by: str
     in_goals: bool

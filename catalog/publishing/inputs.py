@@ -3,9 +3,13 @@
 import hashlib
 
 from catalog.analysis.store import digest_of, input_hashes, is_built_in
+from catalog.disclosure import LOCAL
 from catalog.privacy import scrub
 from catalog.project import Project
 from catalog.records import Arm
+from catalog.texts import Texts
+
+FIELDS = "(public fields)"  # their key in a manifest's inputs, beside the arms' ids
 
 
 def arm_inputs(project: Project, arm: Arm) -> dict[str, str | None]:
@@ -20,3 +24,22 @@ def arm_inputs(project: Project, arm: Arm) -> dict[str, str | None]:
             digest.update(ascii(values.tolist()).encode())
         hashes["(scores)"] = digest.hexdigest()
     return hashes
+
+
+def field_inputs(project: Project, dataset_id: str) -> dict[str, str | None]:
+    """Strangers may slice by a public field, so which item has which value is reviewed too."""
+    texts, dataset = Texts(project, LOCAL), project.datasets[dataset_id]
+    return {
+        scrub(field.name): digest_of(
+            repr(
+                (
+                    field.type,
+                    field.description,
+                    field.values,
+                    sorted(texts.field_values(dataset_id, field.name).items()),
+                )
+            )
+        )
+        for field in dataset.fields
+        if field.public and not dataset.hidden
+    }

@@ -16,9 +16,9 @@ from catalog.figures.measures import Measures
 from catalog.figures.outline import Outline, Promotion
 from catalog.project import Project
 from catalog.publishing.consistency import project_part
-from catalog.publishing.inputs import arm_inputs
+from catalog.publishing.inputs import FIELDS, arm_inputs, field_inputs
 from catalog.publishing.invariants import check, is_cleared
-from catalog.publishing.manifest import FOLDER, PROJECT_FILE, ProjectPart
+from catalog.publishing.manifest import FOLDER, PROJECT_FILE, Manifest, ProjectPart
 from catalog.publishing.revisions import Manifests, Repository
 from catalog.records import Dataset, Goal
 from catalog.workspace import Workspace
@@ -32,22 +32,27 @@ def public_workspace(project: Project, disclosure: Disclosure) -> Workspace:
     if not (manifests or (project.root / FOLDER).exists()):
         return Workspace(project, disclosure)
     cleared = {name: stored for name, stored in manifests.items() if is_cleared(stored)}
-    figures, arm_ids = {}, set()
+    figures, datasets, arm_ids = {}, {}, set()
+    whole = all(one.holds for one in check(manifests))
     for manifest in (stored.manifest for name, stored in cleared.items() if name != PROJECT_FILE):
-        if (
-            manifest
-            and (dataset_id := manifest.figures.outline.dataset.dataset_id) in project.datasets
-        ):
-            figures[dataset_id] = manifest.figures
-            arms = project.arms_on(dataset_id)
-            arm_ids |= {
-                a.arm_id for a in arms if manifest.inputs.get(a.arm_id) == arm_inputs(project, a)
-            }
+        facts = manifest.figures.outline.dataset if manifest else None
+        if not (manifest and facts and (dataset := project.datasets.get(facts.dataset_id))):
+            continue
+        if dataset.hidden and not facts.hidden:  # its reviewed figures list its items
+            whole = False
+            continue
+        figures[dataset.dataset_id] = manifest.figures
+        datasets[dataset.dataset_id] = _as_open_as(manifest, project, dataset)
+        arms = project.arms_on(dataset.dataset_id)
+        arm_ids |= {
+            a.arm_id for a in arms if manifest.inputs.get(a.arm_id) == arm_inputs(project, a)
+        }
     part = project_part(cleared)
     narrowed = _as_reviewed(project.only(arm_ids), figures, part)
+    narrowed.datasets = dict(sorted(datasets.items()))
     if part is None:
         narrowed.goals = _goals_behind(figures, project_part(manifests))
-    catalog = ReviewedCatalog(narrowed, figures, part, all(one.holds for one in check(manifests)))
+    catalog = ReviewedCatalog(narrowed, figures, part, whole)
     return Workspace(narrowed, replace(disclosure, reviewed=True), catalog)
 
 
@@ -58,7 +63,6 @@ def _as_reviewed(
     project.settled = {
         (i, name): metric for i in figures for name, metric in figures[i].measures.metrics.items()
     }
-    project.datasets = {i: _as_open_as(figures[i], project.datasets[i]) for i in sorted(figures)}
     used = {arm.config_id for arm in project.arms.values()}
     project.configs = {i: config for i, config in project.configs.items() if i in used}
     project.goals = dict(part.project.goals) if part else {}
@@ -76,11 +80,12 @@ def _goals_behind(figures: dict[str, Figures], waiting: ProjectPart | None) -> d
     return {i: goal for i, goal in waiting.project.goals.items() if i in used} if waiting else {}
 
 
-def _as_open_as(reviewed: Figures, dataset: Dataset) -> Dataset:
+def _as_open_as(reviewed: Manifest[Figures], project: Project, dataset: Dataset) -> Dataset:
     """An edit can close a dataset or a field at once, but opens one only after a review."""
-    public = {field.name for field in reviewed.contents.fields if field.public}
-    fields = tuple(replace(f, public=f.public and f.name in public) for f in dataset.fields)
-    return replace(dataset, fields=fields, hidden=dataset.hidden or reviewed.outline.dataset.hidden)
+    then, now = reviewed.inputs.get(FIELDS, {}), field_inputs(project, dataset.dataset_id)
+    same = {name for name in now if now[name] == then.get(name)}
+    fields = tuple(replace(field, public=field.name in same) for field in dataset.fields)
+    return replace(dataset, fields=fields, hidden=reviewed.figures.outline.dataset.hidden)
 
 
 class ReviewedCatalog(LiveCatalog):
@@ -124,7 +129,12 @@ class ReviewedCatalog(LiveCatalog):
     def contents(self, dataset_id: str) -> Contents:
         contents, withheld = self._figures[dataset_id].contents, self._withheld[dataset_id]
         sheets = {i: sheet for i, sheet in contents.deploy_sheets.items() if i not in withheld}
-        return structs.replace(contents, deploy_sheets=sheets)
+        public = {field.name for field in self._source.datasets[dataset_id].fields if field.public}
+        fields = tuple(
+            f if f.name in public else structs.replace(f, public=False, counts={}, span=None)
+            for f in contents.fields
+        )
+        return structs.replace(contents, deploy_sheets=sheets, fields=fields)
 
     def measures(self, dataset_id: str) -> Measures:
         if self._whole and not self._withheld[dataset_id]:

@@ -17,7 +17,7 @@ from catalog.progress import tracked
 from catalog.project import Project
 from catalog.publishing import manifest
 from catalog.publishing.claims import claims_of
-from catalog.publishing.inputs import arm_inputs
+from catalog.publishing.inputs import FIELDS, arm_inputs, field_inputs
 from catalog.publishing.manifest import FOLDER, PROJECT_FILE, Inputs, ProjectPart, Stored
 from catalog.publishing.revisions import in_folder
 
@@ -72,6 +72,8 @@ def _documents(
     for dataset_id in tracked(catalog.project.dataset_ids, "Computing figures"):
         catalog.prepare(dataset_id)
         inputs = {arm.arm_id: arm_inputs(project, arm) for arm in project.arms_on(dataset_id)}
+        if fields := field_inputs(project, dataset_id):
+            inputs[FIELDS] = fields
         yield manifest.dataset_file(dataset_id), _document(catalog.figures(dataset_id), inputs)
     own = catalog.project
     if earlier and earlier.manifest and not project.settings.catalog.name:

@@ -46,7 +46,7 @@ class Attempt:
                 scores |= _scored(scorer, scorer(reply.text, known), scores)
             except Exception as error:
                 return Trial(case.item_id, reply.text, usage, _describe(scorer, error), reply.meta)
-        return Trial(case.item_id, reply.text, scores | usage, meta=reply.meta)
+        return Trial(case.item_id, reply.text, usage | scores, meta=reply.meta)
 
     def _usage(self, reply: Reply) -> dict[str, float]:
         counted = {"tokens_in": reply.tokens_in, "tokens_out": reply.tokens_out}

@@ -33,6 +33,7 @@ class FileSink:
     """In a `with` block: leaving it finishes the run, and an exception leaves it to be resumed.
 
     `details` are further keys of the run's record, such as `goal`, `build` or `primary_metric`.
+    This is run number `repeat` of `repeats`, and resumes only one that was planned alike.
     """
 
     def __init__(
@@ -43,6 +44,7 @@ class FileSink:
         config_id: str,
         conditions: Conditions | None = None,
         repeat: int | None = None,
+        repeats: int = 1,
         details: Mapping[str, Any] | None = None,
     ) -> None:
         if not all(isinstance(name, str) and name for name in (dataset_id, config_id)):
@@ -62,7 +64,10 @@ class FileSink:
             "params": dict(conditions.params),
             "fingerprint": fingerprint(dataset_id, config_id, conditions),
         }
-        self._identity["fingerprint_hash"] = self._head["fingerprint"]["hash"]
+        self._identity |= {
+            "repeats": repeats,
+            "fingerprint_hash": self._head["fingerprint"]["hash"],
+        }
         self._claim: _Claim | None = None
         self._writing = threading.Lock()
         self.folder = self._runs  # the run's own, once it is started or resumed
@@ -99,6 +104,7 @@ class FileSink:
                 lock = self._locked(folder)
                 if marker.exists() and not (folder / RECORD).exists():  # it may just have ended
                     self._take(folder, lock)
+                    self._inherit_build(marker)
                     return True
                 lock.release()
         return False
@@ -116,7 +122,7 @@ class FileSink:
                 moment += timedelta(seconds=1)
         self._take(folder, self._locked(folder))
         marker = {"run_id": folder.name, "started_at": _time(now), "status": "review"}
-        write_json(folder / _MARKER, marker | self._identity)
+        write_json(folder / _MARKER, marker | self._identity | {"build": self._head["build"]})
 
     def finish(self) -> None:
         """Write the run's results. A run with no trial leaves nothing."""
@@ -156,6 +162,13 @@ class FileSink:
             found = json.loads(marker.read_bytes())
             return all(found.get(key) == value for key, value in self._identity.items())
         return False
+
+    def _inherit_build(self, marker: Path) -> None:
+        """Trials made by two builds can be made again by neither."""
+        found, build = json.loads(marker.read_bytes()), self._head["build"]
+        if found.get("build", build) != build and isinstance(build, dict):
+            self._head["build"] = build | {"dirty": True}
+            write_json(marker, found | {"build": self._head["build"]})
 
     def _locked(self, folder: Path) -> BaseFileLock:
         lock = FileLock(folder / _LOCK, timeout=0, thread_local=False)

@@ -29,7 +29,7 @@ from catalog.display.verdicts import (
 from catalog.figures.decisions import Decision, Placing
 from catalog.records import Axis
 from catalog.views import names
-from harness_stats import WORSE
+from harness_stats import BETTER, WORSE
 
 
 def named(decision: Decision, arm_id: str) -> Inline:
@@ -52,6 +52,8 @@ def decision_sentence(decision: Decision) -> Inline:
     if chosen is not leader:
         means = f" ({numbers.mean(chosen.entrant.mean)} against {best}), and {wins}."
         rival: Inline = [" from the leader, ", named(decision, decision.leader)]
+        if chosen.against_leader and chosen.against_leader.verdict == BETTER:
+            return [opening, " beats the leader on the items that both scored", means]
         return [opening, " is not separated on ", measure, rival, means]
     if len(decision.contenders) > 1:
         return [opening, leads, f", and {wins} among {len(decision.contenders)} contenders."]

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from catalog.analysis.promotion import build_doubts, doubt_sentence
+from catalog.analysis.promotion import doubt_sentence
 from catalog.display import (
     Answer,
     Block,
@@ -129,7 +129,7 @@ def _on_dataset(catalog: Catalog, goal: Goal, entry: GoalDataset) -> OnDataset:
         later_conclusion=closed[-1] if closed else None,
         run_to_promote=catalog.arms[chosen].repeats[-1].run_id if promotable else "",
         promote_flags=_promote_flags(catalog, goal, chosen) if promotable else (),
-        promote_doubts=build_doubts(catalog.arms[chosen].conditions) if promotable else {},
+        promote_doubts=catalog.arms[chosen].build_doubts if promotable else {},
         unread=sum(
             goal.measure in own.means and not catalog.arms[i].in_goals
             for i, own in measured.items()

@@ -82,6 +82,8 @@ def trace_of(catalog: Catalog, arm_id: str, metric: str) -> Trace:
     left_out = [
         f"run {run.run_id}, which was scored another way" for run in arm.runs if run.left_out
     ]
+    if arm.superseded_by:
+        left_out.append(f"its re-score, {arm.superseded_by}, which goals read in its place")
     if mean.scored is not None and mean.scored < mean.items:
         left_out.append(
             f"{numbers.plural(mean.items - mean.scored, 'item')} with no score, never counted as 0"
@@ -96,6 +98,7 @@ def trace_of(catalog: Catalog, arm_id: str, metric: str) -> Trace:
                 goal.goal_id,
                 goal.file,
                 goal.measure == metric
+                and not arm.superseded_by
                 and any(d.decides and d.dataset_id == arm.dataset_id for d in goal.datasets),
             )
             for goal in catalog.goals_on(arm.dataset_id)

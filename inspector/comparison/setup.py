@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from catalog.analysis.choosing import default_metric, preferred_metrics, promoted_among
-from catalog.analysis.conditions import condition_warnings
+from catalog.analysis.conditions import condition_warnings, rescore_notes
 from catalog.analysis.outline import short_labels
 from catalog.columns import Column
 from catalog.errors import Refusal, listed, unknown
@@ -78,7 +78,12 @@ def set_up(workspace: Workspace, query: CompareQuery) -> Setup:
     for arm in sorted(arms, key=lambda arm: arm is not setup.baseline):
         _place(setup, arm, metric, arm in having, kept.get((arm.arm_id, name)))
     tested = [arm for arm in arms if arm.arm_id in setup.columns]
-    setup.warnings[:0] = [*condition_warnings(tested, metric), *_remarks(setup, tested, metric)]
+    stale = [arm for arm in arms if arm.superseded_by not in setup.labels]
+    setup.warnings[:0] = [
+        *rescore_notes(stale),
+        *condition_warnings(tested, metric),
+        *_remarks(setup, tested, metric),
+    ]
     return setup
 
 

@@ -54,7 +54,9 @@ def present(result: Comparison, *, to_send: bool = False, paths: Sequence[str] =
         None if to_send else WebOnly([change]),
         _verdicts(result, linked=not to_send),
         Paragraph(_method(result), "muted"),
-        Bullets([line for row in result.rows[:10] if (line := _what_it_means(row))]),
+        Bullets(
+            [line for row in result.rows[:10] if (line := _what_it_means(row, _units(result)))]
+        ),
         Section("Means", [_means(result)]),
         _breakdown(result),
         None if to_send else item_section(result, paths),
@@ -201,16 +203,20 @@ def _method(result: Comparison) -> Inline:
         f" ({methods}), under {bar}. Scored against ",
         basis,
         ". ",
-        interval_legend(result.rows),
+        interval_legend(result.rows, _units(result)),
     ]
 
 
-def _what_it_means(row: Row) -> Inline:
+def _units(result: Comparison) -> str:
+    return "clusters" if result.query.cluster else "items"
+
+
+def _what_it_means(row: Row, units: str) -> Inline:
     if row.too_few_differ and row.threshold:
         needed = fewest_differing(row.threshold)
         return (
             f"{row.label}: only {row.differing} differ, and p cannot reach {row.threshold:.4g} "
-            f"with fewer than {needed}. Add items."
+            f"with fewer than {needed} {units} that do. Add {units}."
         )
     if row.detectable is None:
         return None

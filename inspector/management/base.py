@@ -36,7 +36,7 @@ class ComparingCommand(ViewCommand):
             )
             matched = match_sides(project, sides, options.get("dataset_id") or "")
             return self._workspace(project, options), matched
-        if paths and any(map(Path.is_file, paths)):
+        if any(map(Path.is_file, paths)) and not self._names_arms(options, names):
             absent = next(name for name in names if Path(name) not in paths)
             raise Refusal(
                 f"There is no file {absent}. Give paths for both sides, or arms for both."

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from catalog.analysis.bench import by_basis
 from catalog.analysis.choosing import default_metric
 from catalog.analysis.outline import short_labels
 from catalog.errors import Refusal, unknown
@@ -55,7 +56,8 @@ def columns_of(workspace: Workspace, query: SheetQuery) -> list[SheetColumn]:
 
 def _usual(arms: Sequence[Arm]) -> list[Arm]:
     current = (arm for arm in arms if not arm.superseded_by and arm.how != "judged")
-    return sorted(current, key=lambda arm: arm.how != "recorded")
+    groups = by_basis(current).values()  # the first column sets what the others are ranked on
+    return [arm for own in groups for arm in sorted(own, key=lambda arm: arm.how != "recorded")]
 
 
 def unshown(project: Project, query: SheetQuery, dataset_id: str) -> list[Note]:

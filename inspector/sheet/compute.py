@@ -2,6 +2,7 @@ from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
+from catalog.analysis.conditions import rescore_notes
 from catalog.errors import Refusal, unknown
 from catalog.privacy import note_lines
 from catalog.records.scores import as_number
@@ -92,7 +93,8 @@ def sheet(workspace: Workspace, query: SheetQuery, *, whole: bool = False) -> Sh
     return Sheet(
         dataset_id=dataset_id,
         metric=metric.name if metric else None,
-        warnings=note_lines(
+        warnings=tuple(rescore_notes(column.arm for column in columns))
+        + note_lines(
             (*unshown(project, query, dataset_id), *project.notes_near(dataset_id), *notes),
             local=True,
         ),

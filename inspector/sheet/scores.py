@@ -116,13 +116,15 @@ def _by_goal(
     ids = [arm.arm_id if arm else "" for arm in sources]
     decisions = workspace.catalog.measures(dataset_id).decisions
     decision = next(
-        (d for d in decisions if d.measure == metric.name and any(map(d.row, ids))), None
+        (d for i in ids for d in decisions if d.measure == metric.name and d.row(i)), None
     )
     if decision is None:
         return []
 
     def standing(arm_id: str) -> str:
         row = decision.row(arm_id)
+        if arm_id and workspace.project.arms[arm_id].superseded_by:
+            return "replaced by its re-score"
         if row is None or not row.eligible:
             return f"out: {'; '.join((*row.flags, *row.out))}" if row else "not in the goal's group"
         roles = [role for role in ("leader", "recommended") if getattr(decision, role) == arm_id]

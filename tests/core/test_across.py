@@ -64,3 +64,9 @@ def test_a_mean_over_the_easy_half_of_the_items_is_not_ranked(tmp_path):
         on(tmp_path, dataset, "b", [1] * 9 + [0] + [None] * 10)
     found = result("across", "--project", tmp_path)
     assert (found["ranking"], found["datasets"][0]["cells"]["b"]["scored"]) == (None, 10)
+
+
+def test_a_dataset_on_which_the_configs_were_scored_apart_is_named(tmp_path):
+    on(tmp_path, "d", "a", [1, 0]), on(tmp_path, "d", "b", [1, 0], reference="silver/d")
+    found = result("across", "--project", tmp_path, "--configs", "a,b")
+    assert "no two configs are scored alike there: d" in found["notes"][0]

@@ -225,3 +225,19 @@ def test_the_glance_gives_cost_as_a_ratio_to_the_baseline(ladder):
         "significant: better",
         0.05,
     )
+
+
+def test_a_guard_on_a_metric_that_is_better_lower_recommends_nothing(tmp_path):
+    for config, count in (("few", 10), ("many", 50)):
+        run(tmp_path, config, right(count), metric_directions={"score": "lower"})
+    write_goal(tmp_path, direction="non_inferior")
+    (found,) = decisions(tmp_path)
+    assert (found["recommended"], "is better lower" in found["why_none"]) == ("", True)
+
+
+def test_an_arm_that_beats_the_leader_on_shared_items_is_not_called_level(tmp_path):
+    run(tmp_path, "lead", [0] * 10 + [1] * 30 + [None] * 30, cost=2)
+    run(tmp_path, "other", [1] * 10 + [None] * 30 + [0] * 30, cost=1)
+    write_goal(tmp_path, strategy="frugal")
+    said = evh("goals", "--goal", "g", "--project", tmp_path).said
+    assert ("beats the leader on the items" in said, "not separated" in said) == (True, False)

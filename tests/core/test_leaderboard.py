@@ -121,3 +121,11 @@ def test_eighty_arms_fit_a_terminal(tmp_path):
     assert "shares the lead" in " ".join(
         evh("leaderboard", "--project", tmp_path).out.splitlines()[:5]
     )
+
+
+def test_of_equal_means_the_fuller_leads_and_a_thin_cost_says_so(tmp_path):
+    write_run(tmp_path, "a part", [1] * 10 + [None] * 10)
+    write_run(tmp_path, "whole", [{"score": 1, "cost_usd": 1}] + [1] * 19)
+    found = result("leaderboard", "--project", tmp_path)
+    assert found["boards"][0]["leader"] == "runs/d/whole"
+    assert "cost_usd is on record for only 1 of its 20" in " ".join(found["warnings"])

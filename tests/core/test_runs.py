@@ -207,3 +207,12 @@ def test_the_deploy_sheet_gives_the_settings_of_the_promoted_run(tmp_path):
     said = evh("deploy-sheet", "--config", "a", "--project", tmp_path).said
     assert ("model=first, temperature=0" in said, "second" in said) == (True, False)
     assert "differ in settings" in evh("arms", "--project", tmp_path).said
+
+
+def test_scores_that_were_replaced_say_so_and_meet_only_their_own_kind(tmp_path):
+    for config, score in (("a", 1), ("b", 0)):
+        rescore(tmp_path, write_run(tmp_path, config, [score] * 8), [1 - score] * 8)
+    for words in (["inspect", "--runs", "a,b"], ["inspect", "--sheet", "--runs", "a,b"]):
+        assert "a has been re-scored" in evh(*words, "--project", tmp_path).said
+    assert "its re-score" in result("trace", "--arm", "a", "--project", tmp_path)["left_out"][0]
+    assert len(result("family-test", "--a", "a", "--project", tmp_path)["rows"]) == 1

@@ -146,3 +146,12 @@ def test_items_whose_text_is_absent_have_no_profile_but_stay_in_a_version():
     assert "is not in this project" in refused("dataset-profile", "--dataset-id", "v1")
     assert wrote(*EXTEND, "--pick", "new:chats:y")["items"] == 2
     assert opened().items("v2")[0].sha256 == opened().items("v1")[0].sha256
+
+
+def test_a_pick_for_two_datasets_still_waits_for_the_second():
+    create("w1", {"b": "another"})
+    wrote(*PICK, "--item", "y", "--for", "v1,w1", "--note", "hard")
+    wrote(*EXTEND, "--picks")
+    assert [(pick.targets, pick.note) for pick in opened().picks] == [(("w1",), "hard")]
+    assert wrote("dataset-extend", "w1", "--dataset-id", "w2", "--picks")["added"] == ["y"]
+    assert waiting() == []

@@ -194,3 +194,9 @@ def test_another_tools_results_take_rounds_and_baselines(root):
     assert in_play() == (["good"], ["bad"])
     wrote(*CLOSE, "--promote", "good")
     assert result("inspect", "--runs", "bad,good")["baseline"].endswith("good")
+
+
+def test_a_dirty_repeat_stands_in_the_way_of_a_clean_one(root):
+    write_run(root, "mixed", [1, 1], build={"ref": "abc", "dirty": True})
+    write_run(root, "mixed", [0, 0], at="2026-03-09T10:00:00Z")
+    assert "--allow-dirty" in refused(*PROMOTE, "mixed")

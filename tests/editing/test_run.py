@@ -241,3 +241,8 @@ def test_a_changed_setting_shows_wherever_it_lies(params):
     wrote("run", configure(params=params("Be brief")))
     wrote("run", "c.yaml")
     assert "its params changed" in refused("run", configure(params=params("Be thorough")))
+
+
+def test_a_scorers_own_latency_is_kept():
+    write(Path("timed.py"), "def score(output):\n    return {'latency_ms': 5000}\n")
+    assert wrote("run", configure(scorers=["timed.py"]))["runs"][0]["means"]["latency_ms"] == 5000

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.commands import evh, strict_json
-from tests.support.projects import write_goal, write_run
+from tests.support.projects import write, write_goal, write_run
 
 
 def gate(root, baseline, candidate, *words, **run):
@@ -116,3 +116,20 @@ def test_a_gate_does_not_guess_that_more_of_a_fault_is_better(tmp_path):
     low, high = ([{"wer": value}] * 20 for value in (0.1, 0.5))
     assert "--asc for lower" in gate(tmp_path, low, high)[1]
     assert gate(tmp_path, low, high, "--asc")[0] == 3
+
+
+def test_a_goals_axis_gives_its_metric_a_direction(tmp_path):
+    write_goal(tmp_path, axes={"drift": {"direction": "lower"}})
+    low, high = ([{"score": 1, "drift": value}] * 20 for value in (0.1, 0.5))
+    assert gate(tmp_path, low, high, "--metric", "drift")[0] == 3
+
+
+def test_an_older_run_does_not_cover_for_the_latest_ones_failures(tmp_path):
+    write_run(tmp_path, "b", [1] * 40, at="2026-02-01T10:00:00Z")
+    code, found = gate(tmp_path, [1] * 40, [1] + [None] * 39)
+    assert (code, found["missing"], "latest run" in found["reason"]) == (4, 39, True)
+
+
+def test_an_arms_name_is_no_path_because_a_file_has_it(tmp_path, monkeypatch):
+    monkeypatch.chdir(write(tmp_path / "elsewhere/a", "").parent)
+    assert gate(tmp_path, [1] * 9, [1] * 9)[0] == 0

@@ -127,3 +127,9 @@ def test_a_sheet_that_leaves_arms_out_says_so(tmp_path):
         write_run(tmp_path, config, [1, 0])
     (note,) = result("inspect", "--sheet", "--project", tmp_path)["warnings"]
     assert "6 of the 7 arms" in note
+
+
+def test_a_sheet_ranks_on_gold_where_there_is_any(tmp_path):
+    write_run(tmp_path, "a", [1, 1])
+    write_run(tmp_path, "b", [1, 1], folder="runs-silver", reference="silver/d")
+    assert result("inspect", "--sheet", "--project", tmp_path)["arms"][0] == "runs/d/a"

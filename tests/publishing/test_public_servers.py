@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from catalog.disclosure import Disclosure
+from catalog.errors import Refusal
 from catalog.project import Project
 from catalog.publishing.reviewed import public_workspace
 from evh_site.mcp.tools import Tools
@@ -21,7 +22,7 @@ def root(tmp_path):
     fields = [{"name": "payer", "type": "choice", "values": ["x"]}]
     write_dataset(tmp_path, list("abcd"), fields=fields, values=[{"payer": "x"}] * 4)
     for name in ("a", "b", "edited"):
-        write_run(tmp_path, name, [1, 0, 1, name == "b"], name=name)
+        write_run(tmp_path, name, [1, 0, 1, int(name == "b")], name=name)
     return tmp_path
 
 
@@ -42,10 +43,8 @@ def test_only_arms_whose_files_match_a_published_manifest_are_served(root):
         names = ("arms", "datasets", "leaderboard", "goals", "overview", "runs-list", "across")
         answers = call_all(f"{url}mcp", [(name, {}) for name in names])
     assert not any(answer.is_error for answer in answers)
-    assert [arm["config_id"] for arm in answers[0].structured_content["result"]["arms"]] == [
-        "a",
-        "b",
-    ]
+    listed = answers[0].structured_content["result"]["arms"]
+    assert {arm["config_id"] for arm in listed} == {"a", "b"}
     for word in ("newcomer", "newdataset", "newgoal", "runs/d/edited", "0.78"):
         assert word not in repr(answers)
 
@@ -126,3 +125,24 @@ def test_a_table_read_by_other_columns_than_at_its_review_is_not_served(tmp_path
     assert len(served(tmp_path)) == 1
     (tmp_path / "config.yaml").unlink()
     assert served(tmp_path) == []
+
+
+@pytest.mark.parametrize("edit", ["values", "private", "hidden"])
+def test_a_field_or_dataset_that_changed_after_its_review_is_closed(root, edit):
+    def declare(values="xxyy", public=True, **more):
+        fields = [{"name": "payer", "type": "choice", "values": ["x", "y"], "public": public}]
+        write_dataset(
+            root, list("abcd"), fields=fields, values=[{"payer": v} for v in values], **more
+        )
+
+    declare()
+    publish(root)
+    assert asked(root, "inspect", runs=["a", "b"], where=["payer:y"])["rows"][0]["wins"] == 1
+    assert "'x': 2" in repr(asked(root, "datasets", dataset_id="d"))
+    declare(
+        **{"values": {"values": "yyxx"}, "private": {"public": False}}.get(edit, {"text": "hidden"})
+    )
+    with pytest.raises(Refusal):
+        asked(root, "inspect", runs=["a", "b"], where=["payer:y"])
+    assert "'x': 2" not in repr(asked(root, "datasets", dataset_id="" if edit == "hidden" else "d"))
+    assert "published/datasets/d.json" in result("manifest", "--project", root)["for_review"]

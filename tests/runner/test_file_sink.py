@@ -151,6 +151,7 @@ def test_a_resumed_run_tries_its_failed_items_again(tmp_path):
         {"dataset_id": "e"},
         {"config_id": "c!"},
         {"repeat": 2},
+        {"repeats": 3},
         *({"conditions": Conditions(**{name: "x"})} for name in ("items_sha256", "scorer_sha256")),
         {"conditions": Conditions(system_sha256="x")},
         {"conditions": Conditions(params={"temperature": 1})},
@@ -217,3 +218,11 @@ def test_importing_the_runner_loads_no_django_and_no_other_part_of_the_catalog()
     ).split()
     ours = {name.split(".")[1] for name in loaded if name.startswith("catalog.")}
     assert ours == {"runner"} and "django" not in loaded
+
+
+def test_a_run_that_two_builds_made_is_dirty(tmp_path):
+    for ref in ("old", "new"):
+        cut_short(tmp_path, Trial(ref, scores={"score": 1}), details={"build": {"ref": ref}})
+    with sink_in(tmp_path, details={"build": {"ref": "old"}}) as sink:
+        assert len(sink.done) == 2
+    assert sink.record["build"] == {"ref": "old", "dirty": True}

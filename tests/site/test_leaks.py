@@ -91,3 +91,14 @@ def test_a_services_address_is_withheld_and_a_models_name_is_not():
     hidden = {"api_base": "10.2.3.4", "server": "llm.corp", "via": "llm.corp:8000/v1"}
     shown = {"base_model": "llama3.1:70b", "model": "x.y-v2:1", "cuda_version": "12.1.0.4"}
     assert safe_settings(hidden | shown) == dict.fromkeys(hidden, WITHHELD) | shown
+
+
+def test_a_hidden_datasets_description_is_not_shown(tmp_path):
+    write_dataset(tmp_path / "p", ["x"], text="hidden", description=f"Such as {MARK}")
+    assert leaks(built(tmp_path / "p", tmp_path / "out")) == []
+
+
+def test_a_list_of_single_words_is_no_scalar_setting(tmp_path):
+    params = {"classes": [MARK, "other"]}
+    write_run(tmp_path / "p", "a", [1], params=params, conditions={"settings": params})
+    assert leaks(built(tmp_path / "p", tmp_path / "out")) == []

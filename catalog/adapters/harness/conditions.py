@@ -20,9 +20,7 @@ def flatten(prefix: str, value: Any, depth: int = 4) -> Iterator[tuple[str, str]
             yield from flatten(f"{prefix}.{key}", inner, depth - 1)
     elif isinstance(value, bool):
         yield prefix, str(value).lower()
-    elif isinstance(value, list) and not any(isinstance(part, dict | list) for part in value):
-        yield prefix, ",".join(text for part in value for _, text in flatten("", part))
-    elif isinstance(value, dict | list):  # whole, so that no difference in it is lost
+    elif isinstance(value, dict | list):  # as JSON, no difference is lost and no page shows it
         yield prefix, json.dumps(value, sort_keys=True)
     elif value is not None:
         yield prefix, str(value)

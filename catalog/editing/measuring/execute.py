@@ -15,6 +15,7 @@ from catalog.editing.shape import harness_of
 from catalog.errors import Refusal
 from catalog.project import Project
 from catalog.query import flag
+from catalog.records import Run
 from catalog.runner import FileSink, run
 
 
@@ -29,6 +30,7 @@ def execute(
             config_id=config.config_id,
             conditions=plan.conditions,
             repeat=number if config.repeats > 1 else None,
+            repeats=config.repeats,
             details=plan.details,
         )
         for number in range(1, config.repeats + 1)
@@ -84,7 +86,9 @@ def _report(project: Project, plan: Plan, sinks: Sequence[FileSink], notes: list
     primary = plan.details.get("primary_metric")
     if primary and primary not in records[-1]["scores"]:
         notes.append(f"No item was scored on the primary metric, {primary}.")
-    doubts = build_doubts(conditions_of(None, None, plan.details["build"]))
+    doubts = build_doubts(
+        [Run(run_id="", conditions=conditions_of(None, None, r["build"])) for r in records]
+    )
     notes += [
         f"It {doubt}, so `evh run-promote` will need {word}." for word, doubt in doubts.items()
     ]
