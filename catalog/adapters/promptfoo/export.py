@@ -1,4 +1,4 @@
-"""An export's arms, with their settings and what promptfoo recorded of them."""
+"""An export's arms, with their settings."""
 
 import re
 from collections import Counter, defaultdict
@@ -7,58 +7,19 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from msgspec import Struct, field
-
 from catalog.adapters.parsing import Damage, to_schema
+from catalog.adapters.promptfoo.recorded import described, recorded_means
 from catalog.adapters.promptfoo.rows import Entries, Entry, placed, spent
+from catalog.adapters.promptfoo.schema import Body, Export, Prompt
 from catalog.adapters.results.files import ResultFiles
 from catalog.adapters.results.naming import Identity, model_name, slug
 from catalog.adapters.results.records import TARGET, Result
 from catalog.adapters.results.values import digest
 from catalog.metrics import COST, TOKENS_IN, TOKENS_OUT
-from catalog.records import Basis, MetricSpec, Note, utc_time
+from catalog.records import Basis, Note, utc_time
 from catalog.records.scores import as_number, known_sum
 
 _JUDGED = re.compile("llm-rubric|model-graded|factuality|g-eval|answer-relevance|context-")
-_HIGHER = re.compile(r"(?:^|[\W_])(?:accuracy|precision|recall|f1|score)$", re.IGNORECASE)
-_LOWER = re.compile(r"(?:^|[\W_])(?:false_(?:posi|nega)tives|fp|fn)$", re.IGNORECASE)
-
-
-class Totals(Struct, rename="camel"):
-    score: Any = None
-    test_pass_count: int = 0
-    test_fail_count: int = 0
-    test_error_count: int = 0
-    named_scores: dict[str, Any] = {}
-    named_scores_count: dict[str, Any] = {}
-    named_score_weights: dict[str, Any] = {}
-
-
-class Prompt(Struct):
-    raw: Any = None
-    metrics: Totals = field(default_factory=Totals)
-
-
-class Head(Struct):
-    prompts: list[Prompt] = []
-
-
-class Table(Struct):
-    head: Head
-
-
-class Body(Struct):
-    timestamp: str = ""
-    prompts: list[Prompt] = []
-    table: Table | None = None  # version 2
-    results: list[Any] = []
-
-
-class Export(Struct, rename="camel"):
-    eval_id: str = ""
-    results: Body = field(default_factory=Body)
-    config: dict[str, Any] = {}
-    metadata: dict[str, Any] = {}
 
 
 @dataclass(frozen=True)
@@ -163,10 +124,10 @@ class Exports:
             created_at=utc_time(body.timestamp),
             n_items=len({item_id for item_id, _ in places}),
             repeats=1 + max(repeat for _, repeat in places),
-            means=dict(_recorded(prompt.metrics, derived)),
+            means=dict(recorded_means(prompt.metrics, derived)),
             totals={name: total for name, total in totals.items() if total is not None},
             primary_metric="score",
-            metrics=dict(_described(entries, derived)),
+            metrics=dict(described(entries, derived)),
             paths=(path,),
             notes=tuple(parsed.notes),
             source=Entries(self._files.name(path), lambda: self._parsed(path).arms[key], derived),
@@ -217,37 +178,3 @@ def _judges(entry: Entry) -> Iterator[str]:
         if _JUDGED.search(str(one.get("type"))):
             judge = one.get("provider") or entry.test_case.options.get("provider") or "default"
             yield str(judge.get("id") if isinstance(judge, dict) else judge)
-
-
-def _recorded(totals: Totals, derived: set[str]) -> Iterator[tuple[str, float]]:
-    """promptfoo records sums, except for a derived metric."""
-    rows = totals.test_pass_count + totals.test_fail_count + totals.test_error_count
-    counts = totals.named_scores_count | totals.named_score_weights
-    sums = [
-        *(
-            (name, total, 1 if name in derived else counts.get(name))
-            for name, total in totals.named_scores.items()
-        ),
-        ("score", totals.score, rows),
-        ("success", totals.test_pass_count, rows),
-    ]
-    for name, total, count in sums:
-        top, bottom = as_number(total), as_number(count)
-        if top is not None and bottom:
-            yield name, top / bottom
-
-
-def _described(entries: Sequence[Entry], derived: set[str]) -> Iterator[tuple[str, MetricSpec]]:
-    """A named score can go either way, so none is called better without a reason."""
-    graded = {str(one.get("metric")) for entry in entries for one in entry.test_case.assertions}
-    for name in sorted({name for entry in entries for name in entry.named_scores} | derived):
-        higher = name in graded or _HIGHER.search(name)
-        yield (
-            name,
-            MetricSpec(
-                direction="higher" if higher else "lower" if _LOWER.search(name) else "neutral",
-                summary="Derived from totals by promptfoo: no mean." if name in derived else "",
-            ),
-        )
-    yield "score", MetricSpec(summary="The weighted mean of a test's assertions.")
-    yield "success", MetricSpec(summary="Whether a test passed.")

@@ -8,12 +8,14 @@ from catalog.display.numbers import plural
 from catalog.errors import listed
 from catalog.management.base import Options
 from catalog.project import Project
-from inspector import gate
+from inspector.gate.compute import Gate, Outcome, gate
+from inspector.gate.terms import GateQuery
+from inspector.gate.view import VIEW, present
 from inspector.management.base import ComparingCommand
 
 
 class Command(ComparingCommand):
-    view = gate.VIEW
+    view = VIEW
 
     def add_options(self, parser: ArgumentParser) -> None:
         super().add_options(parser)
@@ -23,11 +25,11 @@ class Command(ComparingCommand):
 
     def run(self, options: Options) -> int:
         query = self.query_of(options)
-        assert isinstance(query, gate.GateQuery)
+        assert isinstance(query, GateQuery)
         workspace, matched = self.opened(options, [query.baseline, query.candidate])
         queries = [structs.replace(query, baseline=a, candidate=b) for a, b in matched] or [query]
-        results = [gate.gate(workspace, one) for one in queries]
-        documents = list(map(gate.present, results))
+        results = [gate(workspace, one) for one in queries]
+        documents = list(map(present, results))
         lacking = _unmatched(workspace.project, matched, query.dataset_id)
         if len(results) == 1 and not lacking:
             self.finish(workspace, results, documents, options)
@@ -40,12 +42,12 @@ class Command(ComparingCommand):
 
 
 class Overall(Struct, frozen=True):
-    outcome: gate.Outcome
+    outcome: Outcome
     exit_code: int
     reason: str
 
 
-def _overall(results: list[gate.Gate], lacking: list[str]) -> Overall:
+def _overall(results: list[Gate], lacking: list[str]) -> Overall:
     outcomes, codes = [one.outcome for one in results], [one.exit_code for one in results]
     counts = ", ".join(f"{count} {outcome}" for outcome, count in Counter(outcomes).items())
     reason = f"Of {plural(len(results), 'comparison')}: {counts}."

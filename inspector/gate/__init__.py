@@ -1,0 +1,1 @@
+"""A gate for CI: is the candidate shown to be no worse than the baseline, within a margin?"""

@@ -1,0 +1,105 @@
+"""What a gate is asked: its arms, metric and margin, or why it cannot be run."""
+
+from typing import Annotated
+
+from catalog.analysis.conditions import differing
+from catalog.errors import Refusal
+from catalog.metrics import Metric
+from catalog.privacy import note_lines
+from catalog.query import Query, about
+from catalog.records.goals import DEFAULT_MARGIN
+from catalog.workspace import Workspace
+from inspector.comparison import query as asked
+from inspector.comparison.arms import named_arms
+from inspector.comparison.query import CompareQuery
+from inspector.comparison.setup import Setup, set_up
+from inspector.layout.links import recast
+
+
+class GateQuery(Query, frozen=True, kw_only=True):
+    baseline: Annotated[str, about("The arm to stay level with.", metavar="A")]
+    candidate: Annotated[str, about("The arm in question.", metavar="B")]
+    metric: asked.MetricName = ""
+    margin: Annotated[
+        float | None,
+        about(
+            "How much worse is acceptable (default: the goal's, else 2% of A's mean).",
+            metavar="X",
+            between=(0, 1e100),
+        ),
+    ] = None
+    allow_inconclusive: Annotated[
+        bool, about("Let 'cannot tell' pass, unless items are missing.")
+    ] = False
+    dataset_id: asked.DatasetId = ""
+    asc: asked.Ascending = False
+    desc: asked.Descending = False
+
+
+def check_goals(workspace: Workspace, query: GateQuery) -> None:
+    """A goal that cannot be read might have turned the outcome, and CI reads no warnings."""
+    project = workspace.project
+    lost = [n for n in project.notes if n.goal_id and n.goal_id not in project.goals]
+    if lost and not (query.metric and query.margin is not None and (query.asc or query.desc)):
+        raise Refusal(
+            f"{note_lines(lost, local=workspace.disclosure.shows_details)[0]}. A goal can set the "
+            "gate's metric, direction and margin. Mend it, or give --metric, --margin and --asc "
+            "or --desc."
+        )
+
+
+def comparable(workspace: Workspace, query: GateQuery) -> tuple[Setup, Metric]:
+    arms = named_arms(workspace, [query.baseline, query.candidate], query.dataset_id)
+    if len(arms) != 2:
+        raise Refusal("--baseline and --candidate must name two different arms, one each.")
+    ids = tuple(arm.arm_id for arm in arms)
+    # Left to itself, a comparison would fall back to a metric that a broken candidate still has.
+    metric = query.metric or getattr(
+        set_up(workspace, CompareQuery(runs=ids[:1])).metric, "name", ""
+    )
+    setup = set_up(workspace, recast(query, CompareQuery, runs=ids, baseline=ids[0], metric=metric))
+    if (
+        setup.metric is None
+        or ids[0] not in setup.columns
+        or not (query.metric or setup.metric.needs_reference)
+    ):
+        raise Refusal(
+            " ".join(
+                [
+                    "The baseline has no per-item scores to gate on. Name a metric with --metric.",
+                    *setup.warnings[:4],
+                ]
+            )
+        )
+    if setup.metric.direction == "neutral":
+        raise Refusal(
+            f"Neither way is better on {setup.metric.name}. Say which is, with --asc or --desc."
+        )
+    if setup.metric.assumed and setup.metric.direction == "higher":
+        raise Refusal(
+            f"Nothing says which way is better on {setup.metric.name}. Give --asc for lower, or "
+            "--desc for higher."
+        )
+    differ = [
+        name
+        for name in differing(arms)
+        if name in ("scorer.id", "scorer.sha256", "reference.sha256")
+    ]
+    if setup.metric.needs_reference and (differ or arms[0].against != arms[1].against):
+        what = ", ".join(differ) or " and ".join(a.against.id or "no reference" for a in arms)
+        raise Refusal(
+            f"These arms were scored differently ({what}). Score both the same way, then gate."
+        )
+    return setup, setup.metric
+
+
+def margin_of(setup: Setup, metric: Metric, given: float | None, mean: float) -> tuple[float, str]:
+    if given is not None:
+        return given, "as asked"
+    goals = setup.workspace.project.goals_on(setup.dataset_id)
+    declared = [
+        (g.margin, f"from the goal {g.goal_id}")
+        for g in goals
+        if g.measure == metric.name and g.margin is not None
+    ]
+    return min(declared, default=(DEFAULT_MARGIN * abs(mean), "2% of the baseline's mean"))

@@ -1,0 +1,48 @@
+"""The gate as a view."""
+
+from catalog.display import Answer, Document, Facts, Inline, Notes, Strong, numbers
+from catalog.display.verdicts import interval_text, verdict_sentence
+from catalog.view import View
+from inspector.gate.compute import Gate, gate
+from inspector.gate.terms import GateQuery
+
+
+def present(result: Gate) -> Document:
+    test, labels = result.test, result.labels
+    allowed = (
+        " (allowed to pass)" if result.outcome == "cannot tell" and not result.exit_code else ""
+    )
+    methods = {
+        "tango": "Tango's one-sided test at 0.025",
+        "interval": "the 95% interval, where it is reliable",
+    }
+    facts: list[tuple[str, Inline]] = [
+        ("Baseline", f"{labels[result.baseline]}: {numbers.mean(test.baseline_mean)}"),
+        ("Candidate", f"{labels[result.candidate]}: {numbers.mean(test.mean)}"),
+        ("Difference", verdict_sentence(test)),
+        ("95% interval", test.ci and interval_text(test)),
+        (
+            "Items",
+            f"{test.wins:,} won, {test.losses:,} lost, {test.ties:,} tied, {result.missing:,} "
+            "missing or failed",
+        ),
+        ("Margin", f"{numbers.mean(result.margin)} ({result.margin_source})"),
+        ("Shown by", methods.get(result.method)),
+    ]
+    answer = Answer([Strong(f"{result.outcome.upper()}{allowed}. "), result.reason])
+    return Document(
+        f"{result.metric} on {result.dataset_id}",
+        [answer, Notes(result.warnings), Facts(facts)],
+        kicker="Gate on",
+    )
+
+
+VIEW = View(
+    name="gate",
+    purpose="Whether a candidate is shown to be no worse than a baseline by more than a margin. "
+    "Use it to decide if a change is safe to ship. Exit 0: it is; 3: it is worse; 4: cannot tell.",
+    query=GateQuery,
+    compute=gate,
+    present=present,
+    exit_code=lambda result: result.exit_code,
+)
