@@ -23,7 +23,9 @@ _SOUNDS_LOWER = re.compile(
     r"|edit[\W_]?distance|hallucinat(?:ed|ions?))(?:[\W_](?:rate|score))?\W*$",
     re.IGNORECASE,
 )
-_NEGATED = re.compile(r"(?:^|[\W_])(?:no|non|not|neg|negative|inverse|inv)[\W_]", re.IGNORECASE)
+_NEGATED = re.compile(
+    r"(?:^|[\W_])(?:no|non|not|neg|negative|inverse|inv|minus|1|100)[\W_]|^-", re.IGNORECASE
+)
 _DIRECTION_BY_KIND: dict[MetricKind, Direction] = {
     "quality": "higher",
     "cost": "lower",

@@ -46,7 +46,7 @@ _CREDENTIAL_ENDING = re.compile(r"(key|token|secret|password|credentials?)$")
 _SURELY_CREDENTIAL = re.compile(
     r"(?:^|[._-])(?:api_?key|access_?key|secret|password|authorization|credentials?|headers)"
     r"|(?:^|\.|(?:hf|auth|access|api|session)_?)token$"
-    r"|(?:^|[._-])(?:pass|passwd|pwd|passphrase|auth|bearer|cookies?|dsn)$",
+    r"|(?:^|[._-])(?:passwd|pwd|passphrase|auth|bearer|cookies?|dsn)$",
     re.IGNORECASE,
 )
 # Settings that hold words for the model, or say where a private service is.

@@ -46,9 +46,10 @@ def promote(
     doubts = build_doubts(arm.runs)  # later comparisons are with the mean of them all
     if open_doubts := {flag: doubt for flag, doubt in doubts.items() if flag not in allowed}:
         subject = f"Run {run.run_id}" + (", or a repeat of it," if arm.runs[1:] else "")
+        anew = " under a new --config-id" if arm.runs[1:] else ""
         raise Refusal(
             f"{subject} {' and '.join(open_doubts.values())}, so nobody could make it "
-            f"again. Commit the code and run it again, or add {' '.join(open_doubts)}."
+            f"again. Commit the code and run it again{anew}, or add {' '.join(open_doubts)}."
         )
     record = _record(project, arm, run) | given(goal=goal_id or run.goal, round=round_id)
     record |= {"promoted_at": change.now, "reason": reason, "actor": actor(by)}

@@ -121,9 +121,10 @@ def gate(workspace: Workspace, query: GateQuery) -> Gate:
 
 def _failed_lately(project: Project, candidate: Arm, metric: str, baseline: Column) -> int:
     """Older runs of a config must not cover for the one that CI has just made."""
-    if len(candidate.runs) < 2:
+    last = tuple(run for run in candidate.runs if run.files == candidate.runs[-1].files)
+    if last == candidate.runs:  # repeats within one file were made together
         return 0
-    latest = project.scores(replace(candidate, runs=candidate.runs[-1:]))
+    latest = project.scores(replace(candidate, runs=last))
     values = latest.columns.get(metric, np.full(len(latest.item_ids), np.nan))
-    lost = {*compress(latest.item_ids, np.isnan(values)), *latest.never_answered}
-    return len(lost.intersection(compress(baseline.item_ids, ~np.isnan(baseline.values))))
+    answered = {*compress(latest.item_ids, ~np.isnan(values))} - latest.never_answered
+    return len({*compress(baseline.item_ids, ~np.isnan(baseline.values))} - answered)

@@ -57,7 +57,7 @@ def columns_of(workspace: Workspace, query: SheetQuery) -> list[SheetColumn]:
 def _usual(arms: Sequence[Arm]) -> list[Arm]:
     current = (arm for arm in arms if not arm.superseded_by and arm.how != "judged")
     groups = by_basis(current).values()  # the first column sets what the others are ranked on
-    return [arm for own in groups for arm in sorted(own, key=lambda arm: arm.how != "recorded")]
+    return sorted((arm for own in groups for arm in own), key=lambda arm: arm.how != "recorded")
 
 
 def unshown(project: Project, query: SheetQuery, dataset_id: str) -> list[Note]:

@@ -246,3 +246,10 @@ def test_a_changed_setting_shows_wherever_it_lies(params):
 def test_a_scorers_own_latency_is_kept():
     write(Path("timed.py"), "def score(output):\n    return {'latency_ms': 5000}\n")
     assert wrote("run", configure(scorers=["timed.py"]))["runs"][0]["means"]["latency_ms"] == 5000
+
+
+def test_a_short_secret_leaves_no_hash_and_a_repeat_says_that_it_cannot_be_compared():
+    assert record_of(wrote("run", configure(params={"my_key": "abc"})))["params"] == {
+        "my_key": "(masked)"
+    }
+    assert "`my_key` is masked" in " ".join(wrote("run", "c.yaml")["warnings"])

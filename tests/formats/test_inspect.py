@@ -235,3 +235,19 @@ def test_a_log_that_was_scored_again_was_paid_for_once(tmp_path):
         write_log(tmp_path / f"{name}.eval", log)
     runs = [run for arm in Project.open(tmp_path).arms.values() for run in arm.runs]
     assert sorted(run.measured for run in runs) == [False, True]
+
+
+def test_without_samples_only_declared_metrics_are_kept_beside_a_grouped_one(tmp_path):
+    declared = [{"name": "inspect_ai/grouped"}, {"name": "odd_rate"}]
+    log = inspect_log("m", [1], scorers=[{"name": "match", "metrics": declared}])
+    log["results"]["scores"][0]["metrics"] = {name: {"value": 0.5} for name in ("odd", "odd_rate")}
+    for samples in (log["samples"], []):
+        write_log(tmp_path / "a.json", log | {"samples": samples})
+        assert {name for name in arms(tmp_path)["m"]["means"] if ":" in name} == {"match:odd_rate"}
+
+
+def test_a_setting_that_only_sounds_like_a_password_sets_arms_apart(tmp_path):
+    for run, value in enumerate((True, False)):
+        log = inspect_log("m", [1], run=f"r{run}", task_args={"two_pass": value})
+        write_log(tmp_path / f"{run}.eval", log)
+    assert len(arms(tmp_path)) == 2

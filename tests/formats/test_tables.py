@@ -151,7 +151,7 @@ def test_a_label_is_a_score_only_where_the_config_says_so(tmp_path):
 
 def test_a_column_in_which_no_arm_differs_is_not_the_default_metric(tmp_path):
     text = rows_of("id,arm,age,fluency", lambda arm, i: f"{i},{arm},{30 + i},{int(arm == 'b')}")
-    write(tmp_path / "t.csv", text)
+    write(tmp_path / "t.csv", text + "12,a,,1\n12,b,50,1\n")
     assert compare(tmp_path, "a", "b")["metric"] == "fluency"
     assert "age is read as a score, but no arm differs" in remarks(tmp_path)
 
@@ -177,7 +177,13 @@ def test_an_input_that_only_the_first_repeat_gives_is_no_changed_item(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "way"),
-    [("WER", "lower"), ("val_loss", "lower"), ("Error rate", "lower"), ("no_toxicity", "higher")],
+    [
+        ("WER", "lower"),
+        ("val_loss", "lower"),
+        ("Error rate", "lower"),
+        ("no_toxicity", "higher"),
+        ("1-WER", "higher"),
+    ],
 )
 def test_a_metric_that_is_plainly_a_fault_is_better_lower(tmp_path, name, way):
     write(tmp_path / "t.csv", rows_of(f"id,arm,{name}", lambda arm, i: f"{i},{arm},{ord(arm)}"))
@@ -210,3 +216,30 @@ def test_files_that_are_passed_over_are_named(tmp_path):
     assert "Passed over: old.csv" in evh("arms", "--project", tmp_path).said
     write(tmp_path / "t.csv", CLEAN)
     assert result("validate", "--project", tmp_path)["unread"] == ["old.csv"]
+
+
+@pytest.mark.parametrize("name", ["exact_match", "completion", "fluency"])
+@pytest.mark.parametrize("score", [lambda arm, i: int(arm == "a"), lambda arm, i: i % 2])
+def test_bookkeeping_is_not_the_default_though_the_score_is_constant_or_tied(tmp_path, name, score):
+    header = f"id,arm,output,Duration (s),{name}"
+    write(tmp_path / "t.csv", rows_of(header, lambda a, i: f"{i},{a},x,{i * ord(a)},{score(a, i)}"))
+    found = compare(tmp_path, "a", "b")
+    assert (found["metric"], found["warnings"]) == (name, [])
+
+
+def test_a_rows_metadata_gives_fields_and_no_scores(tmp_path):
+    about = {"age": 40, "cost": 2}
+    write(tmp_path / "t.jsonl", lines([{"metadata": about, "id": 1, "arm": "a", "fluency": 3}]))
+    assert means(tmp_path) == {"a": {"fluency": 3, "cost_usd": 2}}
+
+
+@pytest.mark.parametrize(
+    ("cells", "names"),
+    [
+        (["Smith et al.,x", "Ours,x"], {"Smith et al.", "Ours"}),
+        (["You help.,x", "You help.,y"], {"x", "y"}),
+    ],
+)
+def test_the_arm_is_the_first_column_that_holds_names(tmp_path, cells, names):
+    write(tmp_path / "t.csv", "id,system,variant,score\n" + "".join(f"1,{c},1\n" for c in cells))
+    assert set(arms(tmp_path)) == names

@@ -124,9 +124,10 @@ def test_a_goals_axis_gives_its_metric_a_direction(tmp_path):
     assert gate(tmp_path, low, high, "--metric", "drift")[0] == 3
 
 
-def test_an_older_run_does_not_cover_for_the_latest_ones_failures(tmp_path):
+@pytest.mark.parametrize("latest", [[1] + [None] * 39, [1]], ids=["failed", "cut short"])
+def test_an_older_run_does_not_cover_for_the_latest_ones_failures(tmp_path, latest):
     write_run(tmp_path, "b", [1] * 40, at="2026-02-01T10:00:00Z")
-    code, found = gate(tmp_path, [1] * 40, [1] + [None] * 39)
+    code, found = gate(tmp_path, [1] * 40, latest)
     assert (code, found["missing"], "latest run" in found["reason"]) == (4, 39, True)
 
 

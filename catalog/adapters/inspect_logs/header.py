@@ -24,6 +24,7 @@ class Config(Struct):
 class Scorer(Struct):
     name: str
     options: dict[str, Any] = {}
+    metrics: Any = None
 
 
 class Data(Struct):
@@ -46,6 +47,7 @@ class Spec(Struct):
     model_roles: dict[str, Any] = {}
     config: Config = field(default_factory=Config)
     scorers: list[Scorer] = []
+    metrics: Any = None
     packages: dict[str, str] = {}
 
 

@@ -58,7 +58,7 @@ def read_log(files: ResultFiles, path: Path) -> list[Result]:
     if judge == spec.model:
         remarks.append("the model judged itself, so its tokens, cost and time include the judging")
     samples = Samples(store, spec.model, epochs, reduced=reduced)
-    if dropped := drop_groups(header.results, samples):
+    if dropped := drop_groups(header, samples):
         remarks.append(
             f"{dropped} of its recorded metrics are named after its samples' metadata, which may "
             "be private, and are left out; `evh inspect --by FIELD` gives a verdict for each group"

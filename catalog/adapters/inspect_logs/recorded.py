@@ -1,9 +1,10 @@
 """The metrics that Inspect recorded for a whole run."""
 
 import re
+from collections.abc import Iterator
 from itertools import combinations
 
-from catalog.adapters.inspect_logs.header import Recorded, Results
+from catalog.adapters.inspect_logs.header import Header, Recorded, Results
 from catalog.adapters.inspect_logs.samples import Samples
 from catalog.records import MetricSpec
 from catalog.records.scores import as_number
@@ -25,19 +26,31 @@ def headline_of(results: Results) -> Recorded | None:
     return next(matching, next(iter(results.scores), None))
 
 
-def drop_groups(results: Results, samples: Samples) -> int:
+def drop_groups(header: Header, samples: Samples) -> int:
     """Metrics such as `grouped()` take their names from metadata. Gives how many it removed."""
+    lists = [header.eval.metrics, *(scorer.metrics for scorer in header.eval.scorers)]
+    declared = {name.rpartition("/")[2] for name in _declared(lists)}
     custom = [
         (one, name)
-        for one in results.scores
+        for one in header.results.scores
         for name in one.metrics
-        if name.rpartition("/")[2] not in (*_MEANS, *_ERROR_BARS)
+        if name.rpartition("/")[2] not in (*_MEANS, *_ERROR_BARS, *declared)
     ]
     values = set(map(_words, samples.metadata_values())) if custom else set()
-    named = [(one, name) for one, name in custom if _names_one(_words(name), values)]
+    unseen = "grouped" in declared and not values  # with no samples, any name could be a value
+    named = [(one, name) for one, name in custom if unseen or _names_one(_words(name), values)]
     for one, name in named:
         del one.metrics[name]
     return len(named)
+
+
+def _declared(metrics: object) -> Iterator[str]:
+    """The names in a list of metrics, which may be grouped by a score's keys."""
+    if isinstance(metrics, dict) and isinstance(name := metrics.get("name"), str):
+        yield name
+    elif isinstance(metrics, dict | list):
+        for inner in metrics.values() if isinstance(metrics, dict) else metrics:
+            yield from _declared(inner)
 
 
 def _words(text: str) -> tuple[str, ...]:

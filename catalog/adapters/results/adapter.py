@@ -26,9 +26,14 @@ class ResultsAdapter(Adapter):
         self.files = ResultFiles(root)
         results = read_results(self.files, paths, settings, named=named, alone=alone)
         used = {path for result in results for path in result.paths}
-        # A folder of one tool's run holds more files than its results, so only loose ones count.
-        theirs = {result.paths[0].parent for result in results if result.tool == "helm"}
-        self.unread = [path for path in paths if path not in used and path.parent not in theirs]
+        # Tools keep more JSON than their results: beside them, and HELM one folder up.
+        theirs = {result.paths[0].parent for result in results if result.tool != "table"}
+        theirs |= {result.paths[0].parent.parent for result in results if result.tool == "helm"}
+        self.unread = [
+            path
+            for path in paths
+            if path not in used and not (path.parent in theirs and path.suffix == ".json")
+        ]
         self._listed = list_arms(self.files, results)
         self._results: dict[str, list[Result]] = defaultdict(list)
         for listed in self._listed.values():

@@ -27,6 +27,7 @@ class Grid:
     rows: list[list[Any]] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
+    described: set[str] = field(default_factory=set)  # names that a row's `metadata` holds
 
     def column(self, index: int) -> list[Any]:
         return [row[index] for row in self.rows]
@@ -118,6 +119,8 @@ class Grids:
         grid, at = Grid([]), dict[str, int]()
         for line, record in self._files.lines(path, grid.notes):
             cells = _flattened(record)
+            if isinstance(about := record.get("metadata"), dict):
+                grid.described |= about.keys() - record.keys()
             if cells.keys() - at.keys():
                 grid.header += [name for name in cells if name not in at]
                 _check_header(grid.header)
@@ -141,9 +144,10 @@ def _reader(text: str, delimiter: str, strict: bool, after: int = 0) -> Any:
 
 
 def _flattened(record: dict[str, Any]) -> dict[str, Any]:
-    for name in ("scores", "metrics", "metadata", "meta"):
+    for name in ("scores", "metrics", "metadata"):
         if isinstance(inner := record.get(name), dict):
-            record = inner | {key: value for key, value in record.items() if key != name}
+            own = {key: value for key, value in record.items() if key != name}
+            record = own | inner | own  # its own keys come first, and win
     return record
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from catalog.adapters.tables.roles import HEADLINES, is_usual_metric, plain
+from catalog.adapters.tables.roles import HEADLINES, is_usual_metric, likelihood, plain
 from catalog.metrics import describe
 from catalog.records.scores import Floats
 
@@ -29,13 +29,15 @@ class Patterns:
         if len(self._pairs) < _FEWEST_PAIRS or len(columns) < 2:
             return []
         ours, theirs = np.array(self._pairs).T
-        return [
-            name
-            for name, values in columns.items()
-            if not is_usual_metric(name)
-            and np.array_equal(values[ours], values[theirs])
-            and np.ptp(values[ours]) > 0
-        ]
+
+        def follows_item(values: Floats) -> bool:
+            both = ~np.isnan(values[ours] - values[theirs])
+            shared = values[ours][both]
+            # Two arms may well tie on a score of yes or no.
+            return len(set(shared.tolist())) > 2 and np.array_equal(shared, values[theirs][both])
+
+        unknown = (name for name in columns if not is_usual_metric(name) and likelihood(name) < 1)
+        return [name for name in unknown if follows_item(columns[name])]
 
     def never_pair(self, hashes: Sequence[str]) -> bool:
         return bool(hashes and self._pairs) and all(
@@ -43,13 +45,13 @@ class Patterns:
         )
 
     def headline(self, columns: Mapping[str, Floats]) -> str:
-        """A usual score; else the first quality, but last what follows the item or the arm."""
+        """By its name first. Of unknown names, last what follows only the item or the arm."""
         usual = (name for wanted in HEADLINES for name in columns if plain(name) == plain(wanted))
         of_items = self.of_items(columns)
 
-        def doubts(name: str) -> tuple[bool, bool]:
+        def doubts(name: str) -> tuple[int, bool, bool]:
             of_arms = all(np.ptp(columns[name][rows]) == 0 for rows in self._runs.values())
-            return name in of_items, of_arms
+            return -likelihood(name), name in of_items, of_arms and not likelihood(name)
 
         kinds = {name: describe(name, filed=(), declared=(), listing=()).kind for name in columns}
         qualities = (name for name in columns if kinds[name] == "quality")

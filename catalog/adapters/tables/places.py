@@ -6,7 +6,7 @@ from catalog.adapters.tables.grid import Grid
 from catalog.adapters.tables.numbers import FLAGS, MARKS, is_blank, number
 from catalog.adapters.tables.roles import Roles, plain
 
-_SENTENCE = re.compile(r"\n|\s\S+\s.*[.?!:]$|[?。？]$|(?:\s+\S+){8}")
+_SENTENCE = re.compile(r"\n|^You |\s\S+\s+\S+\s.*[.!:]$|[?。？]$|(?:\s+\S+){8}")
 _LONGEST_NAME = 120
 
 
@@ -23,7 +23,9 @@ def places_in(grid: Grid, roles: Roles) -> dict[str, int]:
         del places["error"]
     # Names and ids reach pages, so a system prompt or a question must not become one.
     if _hold_prose(guessed("arm", "system", "variant")):
-        del places["arm"]
+        prompts = places["arm"]
+        others = roles.places(["" if at == prompts else n for at, n in enumerate(grid.header)])
+        places = {role: at for role, at in others.items() if role in places}
     if _hold_prose(guessed("item_id", "item")):
         places.setdefault("input", places.pop("item_id"))
     return places

@@ -5,7 +5,7 @@ from unicodedata import normalize
 
 from catalog.adapters.tables.grid import Grid
 from catalog.adapters.tables.numbers import is_blank
-from catalog.adapters.tables.roles import UNCLEAR, is_usual_metric, plain
+from catalog.adapters.tables.roles import HEADLINES, UNCLEAR, is_usual_metric, plain
 from catalog.adapters.tables.scores import holds_numbers
 
 
@@ -20,7 +20,8 @@ def column_remarks(grid: Grid, taken: Collection[int], of_items: Sequence[str]) 
         unread = index not in taken and is_usual_metric(name)
         if unread and not all(map(is_blank, grid.column(index))):
             yield f"the column {name} is not read, since it holds words or units, not numbers"
-    yield from unclear_columns(grid, taken)
+    if not set(map(plain, grid.header)).intersection(map(plain, HEADLINES)):
+        yield from unclear_columns(grid, taken)
     for name in of_items:
         yield (
             f"the column {name} is read as a score, but no arm differs in it; if it describes the "

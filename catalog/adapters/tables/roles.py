@@ -66,6 +66,14 @@ _SETTINGS = (
 )
 LISTS = ("scores", "fields")
 HEADLINES = ("score", "correct", "is_correct", "accuracy", "acc", "pass", "passed", "success")
+_QUALITY = re.compile(
+    r"score|accura|correct|match|f1|bleu|rouge|meteor|chrf|precision|recall|rating|grade|reward"
+    r"|success|valid|faithful|relevan|similar|quality|ndcg|mrr|auc|(?:^|_)(?:em|acc|pass|win|wer|cer|loss)(?:_|$)"
+)
+_BOOKKEEPING = re.compile(
+    r"(?:^|_)(?:duration|time|elapsed|seconds|secs?|ms|s|latency|steps|turns|attempts|retries"
+    r"|len|length|chars|words|tokens|size|count|n|num|cost|price)(?:_|$)"
+)
 _METRIC_NAMES = {
     **{name: name for name in (COST, LATENCY, TOKENS_IN, TOKENS_OUT, "latency", "latency_s")},
     **{name: name for name in ("tokens", "total_tokens", "reasoning_tokens")},
@@ -86,9 +94,15 @@ def is_usual_metric(header: str) -> bool:
     return plain(header) in map(plain, (*HEADLINES, *_METRIC_NAMES))
 
 
+def likelihood(header: str) -> int:
+    """By its name: 1 for a measure of quality, -1 for bookkeeping, else 0."""
+    name = "_".join(re.findall(r"[^\W_]+", header.casefold()))
+    return bool(_QUALITY.search(name)) - bool(_BOOKKEEPING.search(name))
+
+
 def is_no_score(header: str) -> bool:
-    """A setting, or a role's name where another column has the role. `error` may be a score."""
-    usual = (name for role, names in USUAL_NAMES.items() if role != "error" for name in names)
+    """A setting, or a role's name where another column has the role. Two may be scores."""
+    usual = {name for names in USUAL_NAMES.values() for name in names} - {"error", "completion"}
     return plain(header) in map(plain, (*usual, *UNCLEAR, *_SETTINGS))
 
 

@@ -9,7 +9,14 @@ import numpy as np
 from catalog.adapters.parsing import Damage
 from catalog.adapters.tables.grid import Grid
 from catalog.adapters.tables.numbers import MARKS, doubtful, is_blank, marks_shown, number
-from catalog.adapters.tables.roles import HEADLINES, Roles, is_no_score, plain
+from catalog.adapters.tables.roles import (
+    HEADLINES,
+    Roles,
+    is_no_score,
+    is_usual_metric,
+    likelihood,
+    plain,
+)
 from catalog.errors import quoted
 from catalog.records.scores import Floats
 
@@ -27,6 +34,7 @@ def score_places(grid: Grid, roles: Roles, places: Mapping[str, int]) -> list[in
         for index, name in enumerate(grid.header)
         if index not in taken
         and not (plain(name) in _ROW_NUMBERS or is_no_score(name))
+        and (name not in grid.described or is_usual_metric(name) or likelihood(name) > 0)
         and holds_numbers(grid, index)
     ]
 

@@ -80,7 +80,7 @@ def recordable(value: Any, name: str = "") -> Any:
         return [recordable(inner, name) for inner in value]
     if not (isinstance(value, str) and is_credential(name)) or name.endswith("_env"):
         return value
-    if is_surely_credential(name) or scrub(value) != value:
+    if is_surely_credential(name) or scrub(value) != value or len(value.split()) < 2:
         return MASK
-    # It may be a setting, such as `prompt_header`, so a change in it must still show.
+    # Several words are a setting, such as `prompt_header`, and a change in it must still show.
     return f"(masked #{sha256(value.encode(errors='replace'))[:6]})"

@@ -1,9 +1,11 @@
 """What a new run does to the runs that its config already has on the dataset."""
 
 from catalog.adapters.harness.conditions import conditions_of
+from catalog.analysis.promotion import build_doubts
 from catalog.display.numbers import plural
 from catalog.editing.measuring.plan import Plan
 from catalog.errors import Refusal
+from catalog.privacy import MASK, is_surely_credential
 from catalog.project import Project
 from catalog.records import Arm
 from catalog.runner.fingerprint import fingerprint
@@ -40,7 +42,17 @@ def effect_on_earlier_runs(project: Project, plan: Plan, *, as_repeat: bool) -> 
             "changed. Runs of one config are averaged, so give this one a new name with "
             "--config-id, or add --as-repeat if the change cannot move a score."
         )
-    return [f"It is averaged with {earlier}."]
+    masked = (name for name, value in plan.conditions.params.items() if value == MASK)
+    unsure = [name for name in masked if not is_surely_credential(name)]
+    doubts = build_doubts(arm.runs).values()
+    return [
+        f"It is averaged with {earlier}.",
+        *(f"One of those {doubt}." for doubt in doubts),
+        *(
+            f"`{name}` is masked in the records, so a change in it would not show."
+            for name in unsure
+        ),
+    ]
 
 
 def _changed(arm: Arm, plan: Plan) -> set[str]:
