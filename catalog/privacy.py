@@ -25,6 +25,7 @@ _CREDENTIAL_WORDS = frozenset(
         "secrets",
         "password",
         "passwd",
+        "pat",
         "pwd",
         "pass",
         "passphrase",
@@ -44,9 +45,10 @@ _CREDENTIAL_WORDS = frozenset(
 )
 _CREDENTIAL_ENDING = re.compile(r"(key|token|secret|password|credentials?)$")
 _SURELY_CREDENTIAL = re.compile(
-    r"(?:^|[._-])(?:api_?key|access_?key|secret|password|authorization|credentials?|headers)"
-    r"|(?:^|\.|(?:hf|auth|access|api|session)_?)token$"
-    r"|(?:^|[._-])(?:passwd|pwd|passphrase|auth|bearer|cookies?|dsn)$",
+    r"(?:api_?key(?:_env)?|(?:access|secret)_?key(?:_?id)?|secrets?|password|authorization|credentials?"
+    r"|headers|(?:^|\.|(?:hf|auth|access|api|session)_?)token"
+    r"|(?:anthropic|aws|azure|gemini|google|hf|openai)\w{0,20}(?:key|token)"
+    r"|(?:^|[._-])(?:pat|passwd|pwd|passphrase|auth|bearer|cookies?|dsn))$",
     re.IGNORECASE,
 )
 # Settings that hold words for the model, or say where a private service is.
@@ -109,12 +111,14 @@ _SECRET = re.compile(
     r"|(?i:bearer)\s+[\w.~+/-]{12,}"
     r"|(?<=://)[^/\s@]{1,200}(?=@)"
     r"|(?i:(?:api_?key|token|secret|password)=)[^\s&,]+"
+    r"|(?i:--[a-z-]{0,20}(?:key|token|secret|password))[ =]\S+"
 )
 _EMAIL = re.compile(
     r"(?<![\w.+-])[\w.+-]{1,64}@(?!gold\.|silver\.|labels\.)[\w-]{1,63}(?:\.[\w-]{1,63}){0,5}\.[A-Za-z]{2,24}\b"
 )
 _HOME = re.compile(
     r"(?:[A-Za-z]:)?[/\\]+(?:home|Users)[/\\]+[^/\\\s]+|(?<![\w.])/root(?=/)"
+    r"|(?<![\w.:/])(?:/\w{1,20}/users/[^/\s]+|~[a-z]\w{0,31}(?=/))"
     r"|__(?:home|Users)__[^/\\\s]{1,64}?(?=__|/|$)"  # as lm-eval spells a path in a folder's name
 )
 _IDS = ("measure", "carried", "runs", "targets", "authored_by", "baseline_run", "promoted_run")

@@ -60,7 +60,8 @@ def board(bench: Bench, arms: list[Arm], metric: Metric) -> Board:
     )
     cost: Spent = lambda row: row.cost_usd if cost_by == "cost_usd" else row.tokens  # noqa: E731
     speed: Spent = lambda row: row.latency_p95 if one_machine else None  # noqa: E731
-    efficient = _frontier(ranked, metric, (cost, speed))
+    alike = [row for row in ranked if not row.against_leader or row.against_leader.n]
+    efficient = _frontier(alike, metric, (cost, speed))
     notes = condition_warnings(testable, metric)
     if cost_by == "tokens" and any(row.tokens is not None for row in ranked):
         notes.append("No cost is on record, so tokens stand in for it, on the frontier too.")

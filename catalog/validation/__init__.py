@@ -9,7 +9,7 @@ from catalog.project import Project
 from catalog.records import Note
 from catalog.validation.hashes import wrong_hashes
 from catalog.validation.links import dangling_ids
-from catalog.validation.own_adapter import text_faults
+from catalog.validation.own_adapter import adapter_faults
 
 
 def findings(project: Project) -> Iterator[Note]:
@@ -20,7 +20,7 @@ def findings(project: Project) -> Iterator[Note]:
             yield note if note.file else replace(note, text=f"{arm.arm_id}: {note.text}")
         if not (scores.columns or scores.notes or arm.runs[-1].means):
             yield Note(f"{arm.arm_id} has no score at all", damage=False)
-        yield from text_faults(project, arm, scores.item_ids)
+        yield from adapter_faults(project, arm, scores.item_ids)
         known = {item.item_id for item in project.items(arm.dataset_id)}
         if known and (
             strangers := [item_id for item_id in scores.item_ids if item_id not in known]

@@ -1,4 +1,4 @@
-"""Trying the methods of a project's own adapter that only the item view would call."""
+"""Faults of a project's own adapter that reading its scores does not bring out."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -10,10 +10,13 @@ from catalog.records import Arm, Note
 _ITEMS_TRIED = 3
 
 
-def text_faults(project: Project, arm: Arm, item_ids: Sequence[str]) -> Iterator[Note]:
+def adapter_faults(project: Project, arm: Arm, item_ids: Sequence[str]) -> Iterator[Note]:
     adapter = project.adapter_of(arm)
     if type(adapter).__module__.startswith("catalog.adapters."):
         return
+    scores = project.scores(arm)
+    if arm.primary_metric and arm.primary_metric not in {*scores.columns, *scores.recorded}:
+        yield Note(f"{arm.arm_id}: it has no score of its primary_metric, {arm.primary_metric}")
     for name in ("inputs", "outputs", "targets"):
         try:
             with project_code(f"calling {name}()"):

@@ -22,7 +22,7 @@ from catalog.display import (
 from catalog.display.verdicts import METHOD, interval_legend, verdict_columns
 from catalog.figures.measures import Board, BoardRow, Mean
 from catalog.views import names
-from harness_stats import BETTER, LOWER, WORSE
+from harness_stats import BETTER, LOWER, UNTESTABLE, WORSE
 
 _MOST_NAMED = 8
 
@@ -69,6 +69,9 @@ def board_sentence(board: Board) -> Inline:
         everyone = worse == len(tests) > 1
         subject = "Every other arm is" if everyone else numbers.plural(worse, "arm is", "arms are")
         sentence.append(f" {subject} significantly {word}.")
+    if apart := sum(test.verdict == UNTESTABLE for test in tests):
+        subject = numbers.plural(apart, "arm shares", "arms share")
+        sentence.append(f" {subject} too few items with it to be compared.")
     return sentence
 
 

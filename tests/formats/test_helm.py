@@ -73,3 +73,13 @@ def test_a_copied_suite_counts_once(tmp_path):
     for suite in ("v1", "v1 copy"):
         write_helm(tmp_path / "runs" / suite / "one", "m", [1, 0])
     assert arms(tmp_path)["m"]["runs"] == 1
+
+
+def test_arguments_that_differ_in_a_sign_are_two_datasets_and_a_key_names_none(tmp_path):
+    for number, subject in enumerate(("C++", "C#")):
+        path = write_helm(tmp_path / "runs/v1" / str(number), "m", [1, 0]) / "run_spec.json"
+        spec = json.loads(path.read_text())
+        spec["scenario_spec"]["args"] = {"subject": subject, "key": "hush"}
+        write(path, spec)
+    found = [one["dataset_id"] for one in result("datasets", "--project", tmp_path)["datasets"]]
+    assert (len(found), "hush" in repr(found)) == (2, False)

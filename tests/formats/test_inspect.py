@@ -246,8 +246,34 @@ def test_without_samples_only_declared_metrics_are_kept_beside_a_grouped_one(tmp
         assert {name for name in arms(tmp_path)["m"]["means"] if ":" in name} == {"match:odd_rate"}
 
 
-def test_a_setting_that_only_sounds_like_a_password_sets_arms_apart(tmp_path):
-    for run, value in enumerate((True, False)):
-        log = inspect_log("m", [1], run=f"r{run}", task_args={"two_pass": value})
-        write_log(tmp_path / f"{run}.eval", log)
-    assert len(arms(tmp_path)) == 2
+@pytest.mark.parametrize(
+    ("spec", "count"),
+    [
+        (lambda n: {"task_args": {"two_pass": bool(n)}}, 2),
+        (lambda n: {"task_args": {"secret_word_length": n}}, 2),
+        (lambda n: {"task_args": {"include_headers": bool(n)}}, 2),
+        (lambda n: {"dataset": {"name": f"set{n}"}}, 2),
+        (lambda n: {"model_args": {"openai_key": f"k{n}", "azure_ad_token": f"t{n}"}}, 1),
+    ],
+)
+def test_settings_set_arms_apart_and_keys_do_not(tmp_path, spec, count):
+    for n in (0, 1):
+        write_log(tmp_path / f"{n}.eval", inspect_log("m", [1], run=f"r{n}", **spec(n)))
+    assert len(arms(tmp_path)) == count
+
+
+def test_one_run_with_two_sets_of_scores_is_a_problem(tmp_path):
+    for value in (0, 1):
+        log = inspect_log("m", [value])
+        log["results"]["scores"][0]["metrics"] = {"accuracy": {"value": value}}
+        write_log(tmp_path / f"{value}.eval", log)
+    outcome = evh("validate", "--project", tmp_path)
+    assert (outcome.code, "same run with other scores" in outcome.said) == (1, True)
+
+
+def test_a_rubrics_line_about_one_item_is_no_metric(tmp_path):
+    values = [{"is to the point": 1, f"says that patient {n} is ill": 1} for n in range(4)]
+    write_log(tmp_path / "a.eval", inspect_log("m", values))
+    assert [name for name in arms(tmp_path)["m"]["means"] if "." in name] == [
+        "match.is to the point"
+    ]

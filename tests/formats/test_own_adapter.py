@@ -53,6 +53,7 @@ def test_the_documented_adapter_works(project):
             "no named list of numbers",
         ),
         ("hexdigest() for row in rows]", "hexdigest() for row in rows[1:]]", "5 values of hashes"),
+        ('primary_metric="right"', 'primary_metric="rigth"', "its primary_metric, rigth"),
         ("def scores", "def score", "abstract"),
     ],
 )

@@ -92,3 +92,33 @@ def test_two_columns_of_one_provider_are_never_repeats(tmp_path, providers, labe
         row["provider"]["id"] = "p"
     write(tmp_path / "r.json", export)
     assert arms(tmp_path)[f"p ({label})"]["means"]["score"] == 1
+
+
+def changed(export, change):
+    for row in export["results"]["results"]:
+        change(row)
+    return export
+
+
+def test_tests_without_variables_pair_only_where_their_prompts_agree(tmp_path):
+    def stripped(name, tests):
+        export = promptfoo_export({"a": [1, 1], "b": [1, 0]}, tests=tests)
+        return write(tmp_path / name, changed(export, lambda row: row["testCase"].pop("vars")))
+
+    ours, theirs = stripped("x.json", [0, 1]), stripped("y.json", [2, 3])
+    assert result("inspect", ours)["rows"][0]["n"] == 2
+    assert [one["rows"][0]["n"] for one in result("inspect", ours, theirs)["comparisons"]] == [0, 0]
+
+
+@pytest.mark.parametrize(
+    ("change", "means"),
+    [
+        (lambda row: row["testCase"].update(options={"prefix": "Think. "}), [0, 1]),
+        (lambda row: row["testCase"]["assert"][0].update(threshold=0.1), [1]),
+    ],
+    ids=["a prefix makes another arm", "a threshold makes another item"],
+)
+def test_exports_that_were_set_up_differently_are_not_averaged(tmp_path, change, means):
+    write(tmp_path / "1.json", promptfoo_export({"p": [0, 0]}))
+    write(tmp_path / "2.json", changed(promptfoo_export({"p": [1, 1]}, day=2), change))
+    assert sorted(arm["means"]["score"] for arm in arms(tmp_path).values()) == means

@@ -243,3 +243,8 @@ def test_a_rows_metadata_gives_fields_and_no_scores(tmp_path):
 def test_the_arm_is_the_first_column_that_holds_names(tmp_path, cells, names):
     write(tmp_path / "t.csv", "id,system,variant,score\n" + "".join(f"1,{c},1\n" for c in cells))
     assert set(arms(tmp_path)) == names
+
+
+def test_repeats_at_two_temperatures_say_so(tmp_path):
+    write(tmp_path / "t.csv", "id,arm,run,temperature,score\n1,a,r1,0,1\n1,a,r2,1,0\n")
+    assert "differ in temperature" in remarks(tmp_path)

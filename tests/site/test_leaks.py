@@ -102,3 +102,8 @@ def test_a_list_of_single_words_is_no_scalar_setting(tmp_path):
     params = {"classes": [MARK, "other"]}
     write_run(tmp_path / "p", "a", [1], params=params, conditions={"settings": params})
     assert leaks(built(tmp_path / "p", tmp_path / "out")) == []
+
+
+def test_keys_in_a_command_and_homes_by_other_names_are_masked():
+    text = "run --api-key abc ~dave/x /nfs/users/fay/y https://example.org/users/all/~doc/"
+    assert scrub(text) == f"run {MASK} ~/x ~/y https://example.org/users/all/~doc/"

@@ -23,6 +23,7 @@ from catalog.adapters.results.naming import dataset_name, flat, slug
 from catalog.adapters.results.records import Result
 from catalog.adapters.results.values import digest
 from catalog.metrics import LATENCY, TOKENS_IN, TOKENS_OUT
+from catalog.privacy import is_credential
 from catalog.records import MetricSpec, Note, utc_time
 from harness_stats import Direction
 
@@ -33,6 +34,7 @@ _DESCRIPTIVE = ("finish_reason_length", "prompt_truncated", "max_prob", "logprob
 _LOWER = re.compile("perplexity|bits_per_byte|ece_|toxic|bias|edit_distance")
 _POOLED = re.compile("bbq_|classification_|perplexity|bits_per_byte|logprob_per|ece_|bias")
 _USUAL_HEADLINES = ("exact_match", "quasi_exact_match", "f1_score", "rouge_l", "rouge_2", "bleu_4")
+_SIGNS = re.compile(r"[+#*<>!?]")
 _REQUEST_TIME = re.compile(rb'"request_datetime":\s*(\d{1,12})')
 
 
@@ -48,6 +50,7 @@ class RunSpec(Struct):
     metric_specs: list[Any] = []
     annotators: list[Any] = []
     groups: list[str] = []
+    data_augmenter_spec: dict[str, Any] = {}
 
 
 class Declared(Struct):
@@ -87,8 +90,11 @@ def read_run(files: ResultFiles, spec_path: Path) -> list[Result]:
         text = f"it has no {PER_INSTANCE}, so its means are shown as recorded and never tested"
         notes.append(files.remark(spec_path, text))
     scenario = spec.name.partition(":")[0] or spec.scenario_spec.class_name.rpartition(".")[2]
-    arguments = [f"{k}={slug(v)}" for k, v in flat(spec.scenario_spec.args).items()]
+    arguments = [_argument(*pair) for pair in flat(spec.scenario_spec.args).items()]
     deployment = settings.get("model_deployment")
+    # Only augmented examples change what an unperturbed instance was asked.
+    augmenter = spec.data_augmenter_spec
+    augmenter = augmenter if augmenter.get("should_augment_train_instances") else {}
     results = []
     for split in sorted({stat.name.split for stat in stats if stat.name.split} or {"test"}):
         own = [stat for stat in stats if stat.name.split == split and not stat.name.perturbation]
@@ -110,7 +116,8 @@ def read_run(files: ResultFiles, spec_path: Path) -> list[Result]:
                     name: value
                     for name, value in settings.items()
                     if name not in (*_NO_SETTING, "model_deployment")
-                },
+                }
+                | {"augmenter": augmenter},
                 scoring={"metrics": spec.metric_specs, "annotators": spec.annotators},
                 created_at=_first_request(files, folder / STATE),
                 n_items=n_items if len(whole) == len(own) else None,
@@ -129,6 +136,13 @@ def read_run(files: ResultFiles, spec_path: Path) -> list[Result]:
             )
         )
     return results
+
+
+def _argument(name: str, value: str) -> str:
+    """As a part of a dataset's id. `C++` and `C#` must differ there, and a key must not show."""
+    if is_credential(name):
+        return f"{name}={digest(value)[:4]}"
+    return f"{name}={slug(value)}" + (f"-{digest(value)[:4]}" if _SIGNS.search(value) else "")
 
 
 def _schema(files: ResultFiles, suite: Path) -> Schema:

@@ -28,6 +28,7 @@ class Scorer(Struct):
 
 
 class Data(Struct):
+    name: str = ""
     sample_ids: list[Any] = []
 
 

@@ -112,6 +112,7 @@ def _task_settings(header: Header, reduced: bool) -> dict[str, object]:
         **_unscheduled(header.plan.config),
         **{name: getattr(config, name) for name in limits},
         "task_version": spec.task_version or None,
+        "dataset": spec.dataset.name,
         "task_args": spec.task_args,
         "solver": "+".join(step.solver for step in header.plan.steps),
         "step": {

@@ -1,7 +1,9 @@
 """A log's samples as rows and as text."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -142,6 +144,15 @@ class Samples(RowSource):
                     repeat=sample.epoch - 1,
                 )
             )
+        if private := _item_specific(rows):
+            rows = [
+                replace(r, values={k: v for k, v in r.values.items() if k not in private})
+                for r in rows
+            ]
+            text = (
+                f"{len(private)} keys of its scores are left out, being sentences about few items"
+            )
+            notes.append(Note(text, self.file, damage=False))
         if not rows:
             text = "it holds no samples, so its means are shown as recorded and never tested"
             notes.append(Note(text, self.file, damage=False))
@@ -188,6 +199,12 @@ class Samples(RowSource):
                 values = score_values(one.scorer, item.value, one.reducer)
                 found.setdefault(str(item.sample_id), {}).update(values)
         return found
+
+
+def _item_specific(rows: list[Row]) -> set[str]:
+    """A rubric's line for one item is that item's text, and a metric's name reaches pages."""
+    counts = Counter(name for row in rows for name in row.values)
+    return {name for name, n in counts.items() if 2 * n <= len(rows) and len(name.split()) > 2}
 
 
 def _leaves(value: Any) -> Iterator[str]:

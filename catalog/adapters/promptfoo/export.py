@@ -84,6 +84,9 @@ class Exports:
             raise Damage(
                 "a promptfoo export with no row that can be read", None, "".join(skipped[:1])
             )
+        if not _identify(arms):
+            text = "its tests hold no variables or text, so they pair by position alone"
+            notes.append(files.remark(path, text))
         if skipped:
             text = f"{len(skipped)} of its rows cannot be read, and are skipped"
             notes.append(Note(text, files.name(path), detail=skipped[0]))
@@ -116,6 +119,7 @@ class Exports:
             model_settings={"provider_id": provider, **_settings_of(export, first)},
             task_settings={
                 "prompt": label if prompt.raw is None else prompt.raw,
+                "options": _shared_options(entries),
                 "prompt_id": "" if label == prompt.raw else label.partition(": ")[0],
             },
             scoring={"judges": judges},
@@ -132,6 +136,26 @@ class Exports:
             notes=tuple(parsed.notes),
             source=Entries(self._files.name(path), lambda: self._parsed(path).arms[key], derived),
         )
+
+
+def _identify(arms: dict[str, list[Entry]]) -> bool:
+    """Give tests that lack variables their rendered prompt. False if that tells none apart."""
+    entries = [entry for own in arms.values() for entry in own]
+    bare = [entry for entry in entries if not (entry.variables or entry.test_case.description)]
+    first: dict[int, object] = {}
+    for entry in sorted(bare, key=lambda entry: entry.prompt_idx or 0):
+        entry.first_prompt = first.setdefault(entry.test_idx, entry.prompt.get("raw"))
+    return len(first) < 2 or len(set(map(digest, first.values()))) > 1
+
+
+def _shared_options(entries: Sequence[Entry]) -> dict[str, object]:
+    """What every test does to the prompt or the output, as `defaultTest` sets it."""
+    first = entries[0].test_case.options
+    return {
+        name: first.get(name)
+        for name in ("prefix", "suffix", "transform", "transformVars")
+        if all(entry.test_case.options.get(name) == first.get(name) for entry in entries)
+    }
 
 
 def _told_apart(columns: list[Result]) -> list[Result]:

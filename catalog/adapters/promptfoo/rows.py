@@ -14,6 +14,7 @@ from catalog.records import Note
 
 _CRASHED = 2
 _ANSWER_VARIABLES = ("expected", "reference", "target", "answer", "ground_truth")
+_CHECK_KEYS = ("type", "value", "threshold", "weight", "config", "transform")
 _CODE = ("python", "javascript", "ruby", "webhook")
 
 
@@ -35,6 +36,7 @@ class Case(Struct):
     assertions: list[dict[str, Any]] = field(default_factory=list, name="assert")
     options: dict[str, Any] = {}
     metadata: dict[str, Any] = {}
+    threshold: Any = None
 
 
 class Entry(Struct, rename="camel", dict=True):
@@ -55,6 +57,7 @@ class Entry(Struct, rename="camel", dict=True):
     error: Any = None
     latency_ms: Any = None
     cost: Any = None
+    first_prompt: Any = None  # this test as the export's first column rendered it
 
     @cached_property
     def variables(self) -> dict[str, Any]:
@@ -67,8 +70,10 @@ class Entry(Struct, rename="camel", dict=True):
 
     @cached_property
     def sha256(self) -> str:
-        checks = [(one.get("type"), one.get("value")) for one in self.test_case.assertions]
-        return digest(self.variables or self.test_case.description, checks)
+        case = self.test_case
+        checks = [[one.get(key) for key in _CHECK_KEYS] for one in case.assertions]
+        content = self.variables or case.description or self.first_prompt
+        return digest(content, checks, case.threshold)
 
     @property
     def failed(self) -> bool:

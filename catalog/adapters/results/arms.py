@@ -68,7 +68,10 @@ def _arm(
     distinct: dict[tuple[str, str | None], Result] = {}
     for result in found:
         first = distinct.setdefault((result.run_id, result.created_at), result)
-        if first is not result:
+        if first is not result and first.means != result.means:
+            text = f"not read: {files.name(first.paths[0])} is the same run with other scores"
+            notes.append(Note(f"{text}; keep one of the two", files.name(result.paths[0])))
+        elif first is not result:
             text = f"the same run as {files.name(first.paths[0])}, so it counts once"
             notes.append(files.remark(result.paths[0], text))
     last_try = {result.retry_key: result for result in distinct.values() if result.retry_key}

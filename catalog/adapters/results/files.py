@@ -50,3 +50,5 @@ class ResultFiles(Files):
             notes.append(self.note(path, damage))
         except RecursionError:  # a value that could just be parsed, but not hashed or printed
             notes.append(self.note(path, Damage("nested too deeply to read")))
+        except MemoryError:
+            notes.append(self.note(path, Damage("too large for the memory that there is")))

@@ -67,7 +67,8 @@ def flat(settings: Mapping[str, object]) -> dict[str, str]:
 
 
 def _flattened(name: str, value: object, depth: int) -> Iterator[tuple[str, str]]:
-    if value in (None, "", [], {}) or is_surely_credential(name):
+    secret = is_surely_credential(name) and not isinstance(value, bool)
+    if value in (None, "", [], {}) or secret:
         return
     if isinstance(value, Mapping) and depth:
         for key, inner in value.items():

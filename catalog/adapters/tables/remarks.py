@@ -5,7 +5,8 @@ from unicodedata import normalize
 
 from catalog.adapters.tables.grid import Grid
 from catalog.adapters.tables.numbers import is_blank
-from catalog.adapters.tables.roles import HEADLINES, UNCLEAR, is_usual_metric, plain
+from catalog.adapters.tables.patterns import Key
+from catalog.adapters.tables.roles import HEADLINES, SETTINGS, UNCLEAR, is_usual_metric, plain
 from catalog.adapters.tables.scores import holds_numbers
 
 
@@ -44,3 +45,11 @@ def unpaired_remark(grid: Grid, places: Mapping[str, int]) -> str:
         f"the arms differ on every item in the column {' or '.join(names)}, so no item pairs; if "
         "it holds each arm's own prompt, list it under `columns.fields` in config.yaml"
     )
+
+
+def setting_remarks(grid: Grid, runs: Mapping[Key, Sequence[int]]) -> Iterator[str]:
+    for index, name in enumerate(grid.header):
+        if plain(name) in map(plain, SETTINGS):
+            used = {(key[:2], str(grid.rows[rows[0]][index])) for key, rows in runs.items()}
+            if len(used) > len({arm for arm, _ in used}):
+                yield f"repeats that differ in {name} are averaged; name their arms apart"

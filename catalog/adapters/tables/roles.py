@@ -55,7 +55,7 @@ USUAL_NAMES = {
 }
 # These may hold the right answer, the arm's, or a grade, so they are never taken for a score.
 UNCLEAR = ("label", "labels", "correct_answer", "predicted_label", "extracted_answer")
-_SETTINGS = (
+SETTINGS = (
     "temperature",
     "top_p",
     "max_tokens",
@@ -103,7 +103,7 @@ def likelihood(header: str) -> int:
 def is_no_score(header: str) -> bool:
     """A setting, or a role's name where another column has the role. Two may be scores."""
     usual = {name for names in USUAL_NAMES.values() for name in names} - {"error", "completion"}
-    return plain(header) in map(plain, (*usual, *UNCLEAR, *_SETTINGS))
+    return plain(header) in map(plain, (*usual, *UNCLEAR, *SETTINGS))
 
 
 def metric_name(header: str) -> str:

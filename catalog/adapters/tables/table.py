@@ -21,6 +21,7 @@ from catalog.adapters.tables.places import places_in
 from catalog.adapters.tables.remarks import (
     column_remarks,
     name_remarks,
+    setting_remarks,
     unclear_columns,
     unpaired_remark,
 )
@@ -84,6 +85,7 @@ class Table:
             remarks += column_remarks(
                 grid, {*taken, *self._roles.listed("fields", grid.header)}, of_items
             )
+        remarks += setting_remarks(grid, self.runs)
         if patterns.never_pair(self._hashes):
             remarks.append(unpaired_remark(grid, self.places))
         self.notes += (Note(text, file, damage=False) for text in remarks)
