@@ -67,6 +67,19 @@ def find_dataset(dataset_ids: Collection[str], asked: str) -> str:
     raise Refusal(f"Say which dataset, with --dataset-id: {listed(sorted(dataset_ids), 12)}.")
 
 
+def check_goal(goal_ids: Collection[str], asked: str) -> None:
+    """Naming no goal passes."""
+    if asked and asked not in goal_ids:
+        raise unknown("goal", asked, goal_ids, "`evh goals` lists them.")
+
+
+def split_tag(tag: str, *, needs_key: bool = False) -> tuple[str, str]:
+    key, equals, value = tag.partition("=")
+    if not equals or (needs_key and not key):
+        raise Refusal(f"A tag looks like KEY=VALUE, not {quoted(tag)}.")
+    return key, value
+
+
 def holder(arms: Iterable[Arm], run_id: str) -> Arm | None:
     """The arm that holds a run. Re-scores keep their run's id, so the measured arm comes first."""
     found = [arm for arm in arms if arm.holds(run_id)]

@@ -11,7 +11,7 @@ from catalog.adapters.base import Adapter
 from catalog.adapters.harness import HarnessAdapter
 from catalog.adapters.parsing import encodable
 from catalog.adapters.results.adapter import ResultsAdapter
-from catalog.config import Settings, read_settings
+from catalog.config import Settings, read_settings, root_of
 from catalog.errors import Refusal, listed
 from catalog.privacy import scrub
 from catalog.project import Project
@@ -32,8 +32,7 @@ def open_sides(
 ) -> tuple[Project, list[Side]]:
     """One project of all the paths. `home` gives the goals, and the settings if it has any."""
     places = [path.resolve() for path in paths]
-    first = places[0] if places[0].is_dir() else places[0].parent
-    root = home if home and (home / "config.yaml").exists() else first
+    root = home if home and (home / "config.yaml").exists() else root_of(places[0])
     settings = read_settings(root)
     projects = [_open(place, root, settings, adapter) for place in places]
     common = _common_dataset(projects)

@@ -14,6 +14,10 @@ from catalog.adapters.parsing import Damage
 from catalog.errors import Refusal, unknown
 
 
+def is_built_in(adapter: object) -> bool:
+    return type(adapter).__module__.startswith("catalog.adapters.")
+
+
 def load_adapter(spec: str, root: Path) -> Adapter:
     """`file.py:Class`, from the project's root, or `module:Class`."""
     place, _, name = spec.rpartition(":")

@@ -7,7 +7,7 @@ from catalog.adapters.base import Adapter
 from catalog.adapters.custom import load_adapter
 from catalog.adapters.harness import HarnessAdapter
 from catalog.adapters.search import candidates
-from catalog.config import Settings
+from catalog.config import Settings, root_of
 from catalog.errors import Refusal, listed
 from catalog.records import Note
 
@@ -23,7 +23,7 @@ MAX_ENTRIES_BESIDE_RUNS = 50_000  # a project inside a large repository must sti
 
 def discover(location: Path, settings: Settings, adapter: str = "") -> list[Adapter]:
     """The adapters for a folder or one result file. The first to name an id wins."""
-    root = location if location.is_dir() else location.parent
+    root = root_of(location)
     if named := adapter or settings.catalog.adapter:
         own = load_adapter(named, root)
         return [own] if isinstance(own, HarnessAdapter) else [own, HarnessAdapter(root, runs=False)]

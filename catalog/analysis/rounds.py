@@ -8,7 +8,7 @@ from catalog.analysis.ordering import level
 from catalog.errors import Refusal, listed, unknown
 from catalog.project import Project
 from catalog.records import Arm, Goal, Retirement, Round, RoundArm
-from catalog.selection import holder
+from catalog.selection import check_goal, holder
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,8 +38,7 @@ def standing(project: Project, goal_id: str = "", round_id: str = "") -> Standin
 def find_round(
     rounds: Sequence[Round], goal_ids: Collection[str], goal_id: str, round_id: str
 ) -> Round:
-    if goal_id and goal_id not in goal_ids:
-        raise unknown("goal", goal_id, goal_ids, "`evh goals` lists them.")
+    check_goal(goal_ids, goal_id)
     own = [r for r in rounds if r.goal_id in goal_ids and goal_id in ("", r.goal_id)]
     if not own:
         raise Refusal("There is no round yet. Open one with `evh round-open`.")

@@ -20,6 +20,7 @@ import numpy as np
 
 import catalog
 import harness_stats
+from catalog.adapters.custom import is_built_in
 from catalog.adapters.files import MAX_STREAM_BYTES
 from catalog.adapters.parsing import Damage
 from catalog.project import Project
@@ -97,10 +98,6 @@ def input_hashes(project: Project, arm: Arm) -> dict[str, str | None]:
         except Damage:
             hashes[name] = None
     return hashes
-
-
-def is_built_in(adapter: object) -> bool:
-    return type(adapter).__module__.startswith("catalog.adapters.")
 
 
 def dataset_digest(project: Project, dataset_id: str) -> str | None:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from catalog.adapters.harness.layout import file_name
 from catalog.errors import Refusal, quoted
+from catalog.selection import split_tag
 
 
 def sentence(text: str, flag: str) -> str:
@@ -32,10 +33,4 @@ def folder_name(text: str, flag: str) -> str:
 
 
 def tags(pairs: Iterable[str]) -> dict[str, str]:
-    found = {}
-    for pair in pairs:
-        key, equals, value = pair.partition("=")
-        if not (key and equals):
-            raise Refusal(f"A tag looks like KEY=VALUE, not {quoted(pair)}.")
-        found[key] = value
-    return found
+    return dict(split_tag(pair, needs_key=True) for pair in pairs)

@@ -22,7 +22,7 @@ from catalog.editing.shape import (
 from catalog.errors import Refusal, listed, quoted, unknown
 from catalog.project import Project
 from catalog.records import Arm, Run
-from catalog.selection import find_arm, find_dataset, holder
+from catalog.selection import check_goal, find_arm, find_dataset, holder
 
 
 def promote(
@@ -38,8 +38,7 @@ def promote(
     baseline_id: str = "",
     by: str = "",
 ) -> Done:
-    if goal_id and goal_id not in project.goals:
-        raise unknown("goal", goal_id, project.goals, "`evh goals` lists them.")
+    check_goal(project.goals, goal_id)
     arm, run = _find_run(project, name, dataset_id)
     if not _means(project, arm, run):
         raise Refusal(f"Run {run.run_id} has no score, so nothing could be compared with it.")

@@ -5,7 +5,7 @@ from typing import Any
 
 from catalog.adapters.parsing import encodable
 from catalog.analysis.promotion import ALLOW_DIRTY, ALLOW_UNKNOWN
-from catalog.config import locate
+from catalog.config import locate, root_of
 from catalog.display import Answer, Block, Command, Facts, Notes
 from catalog.display.blocks import write_blocks
 from catalog.editing.change import Change, Done
@@ -43,8 +43,7 @@ class WriteCommand(ReportingCommand):
             project = self.open_project(options, may_be_empty=self.may_be_empty)
             return self.edit(project, change, options)
 
-        location = locate(options["project"])
-        root = location if location.is_dir() else location.parent
+        root = root_of(locate(options["project"]))
         done, files = transact(root, edit)
         done.result["files"] = files
         self.report(done, options, Facts([("Project", str(root)), ("Wrote", "\n".join(files))]))

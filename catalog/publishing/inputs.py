@@ -2,7 +2,8 @@
 
 import hashlib
 
-from catalog.analysis.store import digest_of, input_hashes, is_built_in
+from catalog.adapters.custom import is_built_in
+from catalog.analysis.store import digest_of, input_hashes
 from catalog.disclosure import LOCAL
 from catalog.privacy import scrub
 from catalog.project import Project

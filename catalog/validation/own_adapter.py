@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from catalog.adapters.custom import project_code
+from catalog.adapters.custom import is_built_in, project_code
 from catalog.adapters.parsing import Damage
 from catalog.project import Project
 from catalog.records import Arm, Note
@@ -12,7 +12,7 @@ _ITEMS_TRIED = 3
 
 def adapter_faults(project: Project, arm: Arm, item_ids: Sequence[str]) -> Iterator[Note]:
     adapter = project.adapter_of(arm)
-    if type(adapter).__module__.startswith("catalog.adapters."):
+    if is_built_in(adapter):
         return
     scores = project.scores(arm)
     if arm.primary_metric and arm.primary_metric not in {*scores.columns, *scores.recorded}:

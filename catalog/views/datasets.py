@@ -3,12 +3,11 @@ from typing import Annotated
 from msgspec import Struct
 
 from catalog.display import Answer, Column, Document, Inline, Notes, Table, joined, numbers
-from catalog.errors import Refusal, quoted
 from catalog.figures.catalog import Catalog
 from catalog.figures.outline import Outline
 from catalog.periods import Period
 from catalog.query import about
-from catalog.selection import find_dataset
+from catalog.selection import find_dataset, split_tag
 from catalog.view import View, from_figures
 from catalog.views import dataset, names
 from catalog.views.notes import listing_notes
@@ -62,10 +61,7 @@ def compute(catalog: Catalog, query: DatasetsQuery) -> Datasets:
         row = row_of(catalog, catalog.outline(query.dataset_id), period)
         return Datasets(period=period, datasets=(row,), warnings=detail.warnings, detail=detail)
     rows = [row_of(catalog, outline, period) for outline in catalog.outlines.values()]
-    for tag in query.tag:
-        key, equals, value = tag.partition("=")
-        if not equals:
-            raise Refusal(f"A tag looks like KEY=VALUE, not {quoted(tag)}.")
+    for key, value in map(split_tag, query.tag):
         rows = [row for row in rows if row.tags.get(key) == value]
     rows.sort(key=lambda row: (-row.arms, row.dataset_id))
     return Datasets(period=period, datasets=kept(rows, query), warnings=listing_notes(catalog))

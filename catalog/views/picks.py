@@ -4,10 +4,10 @@ from msgspec import Struct
 
 from catalog.analysis.contents import labelled_by
 from catalog.display import Answer, Command, Document, Notes, numbers
-from catalog.errors import Refusal, quoted
 from catalog.figures.contents import WaitingPick
 from catalog.periods import Period, PeriodQuery
 from catalog.query import about
+from catalog.selection import split_tag
 from catalog.view import View
 from catalog.views.pick_table import extend_words, next_version, pick_table
 from catalog.workspace import Workspace
@@ -38,10 +38,7 @@ def compute(workspace: Workspace, query: PicksQuery) -> Picks:
         shown = (row for d in catalog.outlines for row in catalog.contents(d).picks)
         waiting = list({(row.pick.dataset_id, row.pick.item_id): row for row in shown}.values())
     waiting = [row for row in waiting if query.target in ("", *row.pick.targets)]
-    for tag in query.tag:
-        key, equals, value = tag.partition("=")
-        if not equals:
-            raise Refusal(f"A tag looks like KEY=VALUE, not {quoted(tag)}.")
+    for key, value in map(split_tag, query.tag):
         waiting = [row for row in waiting if row.pick.tags.get(key) == value]
     targets = {t for row in waiting for t in row.pick.targets if t != row.pick.dataset_id}
     known = catalog.outlines

@@ -28,10 +28,8 @@ def client_of(peer: str, forwarded: str, proxies: Sequence[Network]) -> str:
     return str(address if address.version == 4 else ipaddress.ip_network((address, 64), False))
 
 
-def seconds_to_wait(group: str, client: str, rate: int | None) -> int:
+def seconds_to_wait(group: str, client: str, rate: int) -> int:
     """Count one request. 0 if it is within `rate` a minute. Raises if the counters are away."""
-    if not rate:
-        return 0
     usage = get_usage(
         SimpleNamespace(method="GET"),
         group=group,

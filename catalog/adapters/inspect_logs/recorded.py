@@ -74,8 +74,9 @@ def recorded_means(results: Results) -> dict[str, float]:
 
 
 def described(results: Results) -> dict[str, MetricSpec]:
+    per_item = {one.metric for one in results.scores}
     return {
         name: MetricSpec(summary="As Inspect recorded it: no mean of per-item values.")
         for name in recorded_means(results)
-        if name not in {one.metric for one in results.scores}
+        if name not in per_item
     }

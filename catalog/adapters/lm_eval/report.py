@@ -118,9 +118,13 @@ class Report(Struct):
         entries = self.configs.get(task, {}).get(key)
         return [e for e in entries if isinstance(e, dict)] if isinstance(entries, list) else []
 
+    def metric_entry(self, task: str, metric: str) -> dict[str, Any]:
+        return next(
+            (e for e in self.declared(task, "metric_list") if e.get("metric") == metric), {}
+        )
+
     def is_mean(self, task: str, metric: str) -> bool:
-        entries = (e for e in self.declared(task, "metric_list") if e.get("metric") == metric)
-        aggregation = next(entries, {}).get("aggregation")
+        aggregation = self.metric_entry(task, metric).get("aggregation")
         return metric not in _POOLED if aggregation is None else aggregation in ("mean", "nanmean")
 
     def model(self) -> tuple[str, dict[str, object]]:

@@ -149,8 +149,7 @@ def _described(report: Report, group: str, tasks: Sequence[str]) -> dict[str, Me
     for task in (group, *tasks):
         for name in report.recorded(task):
             metric = name.partition(",")[0]
-            entries = (e for e in report.declared(task, "metric_list") if e.get("metric") == metric)
-            declared = next(entries, {}).get("higher_is_better")
+            declared = report.metric_entry(task, metric).get("higher_is_better")
             higher = report.higher_is_better.get(task, {}).get(metric, declared)
             pooled = "As lm-eval recorded it: no mean of per-item values."
             specs[name] = MetricSpec(

@@ -44,10 +44,9 @@ class Patterns:
             hashes[a] and hashes[b] and hashes[a] != hashes[b] for a, b in self._pairs
         )
 
-    def headline(self, columns: Mapping[str, Floats]) -> str:
+    def headline(self, columns: Mapping[str, Floats], of_items: Sequence[str]) -> str:
         """By its name first. Of unknown names, last what follows only the item or the arm."""
         usual = (name for wanted in HEADLINES for name in columns if plain(name) == plain(wanted))
-        of_items = self.of_items(columns)
 
         def doubts(name: str) -> tuple[int, bool, bool]:
             of_arms = all(np.ptp(columns[name][rows]) == 0 for rows in self._runs.values())

@@ -80,20 +80,20 @@ class Table:
         others = [index for index in range(len(grid.header)) if index not in taken]
         patterns = Patterns(self.runs, self._ids)
         of_items = patterns.of_items(columns)
+        chosen = "scores" in self._roles.configured
+        declared = self._roles.listed("fields", grid.header)
         remarks = [*name_remarks(arm for _, arm, _ in self.runs)]
-        if "scores" not in self._roles.configured:
-            remarks += column_remarks(
-                grid, {*taken, *self._roles.listed("fields", grid.header)}, of_items
-            )
+        if not chosen:
+            remarks += column_remarks(grid, {*taken, *declared}, of_items)
         remarks += setting_remarks(grid, self.runs)
         if patterns.never_pair(self._hashes):
             remarks.append(unpaired_remark(grid, self.places))
         self.notes += (Note(text, file, damage=False) for text in remarks)
-        fields = self._roles.listed("fields", grid.header) or others
+        fields = declared or others
         several_arms = len({arm for _, arm, _ in self.runs}) > 1
         unnamed = self.path.stem if several_arms else self.path.absolute().parent.name
-        dates, chosen = self._cells("date"), "scores" in self._roles.configured
-        headline = next(iter(columns)) if chosen else patterns.headline(columns)
+        dates = self._cells("date")
+        headline = next(iter(columns)) if chosen else patterns.headline(columns, of_items)
         for (dataset, arm, repeat), positions in self.runs.items():
             scored = self._scored(positions, columns, failed)
             times = map(utc_time, {str(dates[at]) for at in positions} if dates else ())

@@ -17,7 +17,7 @@ from catalog.errors import Refusal, listed, unknown
 from catalog.project import Project
 from catalog.runner import Case, Conditions
 from catalog.runner.attempt import Attempt
-from catalog.selection import find_dataset
+from catalog.selection import check_goal, find_dataset
 from catalog.texts import Texts, accepted_answers
 
 
@@ -112,8 +112,7 @@ def _filing(project: Project, config: RunConfig, dataset_id: str) -> Record:
         if config.round:
             raise Refusal("The config names a round, so it must name its `goal` too.")
         return {}
-    if config.goal not in project.goals:
-        raise unknown("goal", config.goal, project.goals, "`evh goals` lists them.")
+    check_goal(project.goals, config.goal)
     own = [r for r in project.rounds if (r.goal_id, r.dataset_id) == (config.goal, dataset_id)]
     current = next((r.round_id for r in own if r.status == "open"), "")
     if config.round not in ("", current):
