@@ -15,6 +15,10 @@ class LocalRefusal(Refusal):
     """Its message names a file or quotes an error, so no stranger is shown it."""
 
 
+class UnknownName(Refusal):
+    """Nothing has that name, as against several things having it."""
+
+
 def quoted(text: str) -> str:
     """`text` in quotes for a message, cut if it is absurdly long."""
     return f"'{text[:_ECHO_LIMIT]}…'" if len(text) > _ECHO_LIMIT else f"'{text}'"
@@ -27,7 +31,7 @@ def listed(names: Iterable[str], limit: int = _CHOICES_SHOWN) -> str:
     return ", ".join(names[:limit]) + rest
 
 
-def unknown(kind: str, asked: str, choices: Iterable[str], advice: str = "") -> Refusal:
+def unknown(kind: str, asked: str, choices: Iterable[str], advice: str = "") -> UnknownName:
     """Refuse a name that is not among `choices`, offering the nearest ones."""
     choices = sorted(set(choices))
     needle = asked[:_ECHO_LIMIT]
@@ -37,4 +41,4 @@ def unknown(kind: str, asked: str, choices: Iterable[str], advice: str = "") -> 
         offer = f"Nearest: {listed(nearest)}."
     else:
         offer = f"Choose from: {listed(choices)}." if choices else "There are none."
-    return Refusal(f"Unknown {kind} {quoted(asked)}. {offer} {advice}".rstrip())
+    return UnknownName(f"Unknown {kind} {quoted(asked)}. {offer} {advice}".rstrip())

@@ -72,6 +72,7 @@ class Stored:
     document: dict[str, Any]
     manifest: Manifest[Any] | None
     problem: str = ""
+    too_new: bool = False
 
     @cached_property
     def intact(self) -> bool:
@@ -88,7 +89,9 @@ def read(name: str, content: bytes) -> Stored:
         document = msgspec.convert(json.loads(content, object_pairs_hook=_once), dict[str, Any])
         version = document.get("format")
         if isinstance(version, int) and version > FORMAT:
-            return Stored(document, None, f"has format {version}, which needs a newer evh")
+            return Stored(
+                document, None, f"has format {version}, which needs a newer evh", too_new=True
+            )
         return Stored(document, msgspec.convert(document, kind))
     except (ValueError, msgspec.ValidationError, RecursionError) as error:
         return Stored(document, None, f"is not a manifest: {str(error)[:200]}")

@@ -45,7 +45,7 @@ def write_manifests(project: Project, store: Store | None = None) -> Written:
 
 def _write(project: Project, store: Store | None, folder: Path) -> Written:
     before = in_folder(project.root)
-    if newer := [name for name, old in before.items() if "newer evh" in old.problem]:
+    if newer := [name for name, old in before.items() if old.too_new]:
         raise Refusal(f"{FOLDER}/{newer[0]} {before[newer[0]].problem}. Nothing was written.")
     documents = dict(_documents(project, store, before.get(PROJECT_FILE)))
     changed = [name for name in documents if not _holds(before.get(name), documents[name])]

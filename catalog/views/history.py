@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from catalog.display import Answer, Column, Document, Notes, Table, numbers
 from catalog.display.verdicts import verdict_words
-from catalog.errors import Refusal, unknown
+from catalog.errors import Refusal, UnknownName, unknown
 from catalog.figures.catalog import Figures
 from catalog.figures.measures import Mean
 from catalog.figures.outline import ArmFacts
@@ -102,10 +102,8 @@ def _find(repository: Repository, query: HistoryQuery) -> tuple[ArmFacts, str]:
         among = [f for i, f in by_id.items() if query.dataset_id in ("", i)]
         try:
             arm = find_arm([arm for f in among for arm in f.outline.arms.values()], query.arm)
-        except Refusal as this:
+        except UnknownName as this:  # where a name is ambiguous, an older commit is no answer
             refusal = refusal or this
-            if not str(this).startswith("Unknown"):  # ambiguous: an older commit is no answer
-                raise
         else:
             own = by_id[arm.dataset_id].measures.arms.get(arm.arm_id)
             return arm, own.headline if own else ""
